@@ -1,0 +1,47 @@
+// Package page is the paging that every list shares.
+package page
+
+// Limits on the length of a page.
+const (
+	DefaultLimit = 20
+	MaxLimit     = 1000
+)
+
+// Request asks for part of a list. Its zero value is the first page.
+type Request struct {
+	Offset int `json:"offset,omitempty" query:"offset" minimum:"0" doc:"Rows to skip"`
+	Limit  int `json:"limit,omitempty" query:"limit" minimum:"0" maximum:"1000" doc:"Rows to return; 20 by default"`
+}
+
+// Clamp returns the request with defaults and limits applied.
+func (r Request) Clamp() Request {
+	if r.Limit <= 0 {
+		r.Limit = DefaultLimit
+	}
+	return Request{Offset: max(r.Offset, 0), Limit: min(r.Limit, MaxLimit)}
+}
+
+// Of is one page of a list, with the length of the whole.
+type Of[T any] struct {
+	Total int `json:"total"`
+	Items []T `json:"items"`
+}
+
+// Slice pages a list that is already in memory.
+func Slice[T any](all []T, r Request) Of[T] {
+	r = r.Clamp()
+	from := min(r.Offset, len(all))
+	return Of[T]{len(all), append([]T{}, all[from:min(from+r.Limit, len(all))]...)}
+}
+
+// Map converts each row of a page.
+func Map[T, U any](p Of[T], convert func(T) (U, error)) (Of[U], error) {
+	out := Of[U]{p.Total, make([]U, len(p.Items))}
+	for i, item := range p.Items {
+		var err error
+		if out.Items[i], err = convert(item); err != nil {
+			return Of[U]{}, err
+		}
+	}
+	return out, nil
+}
