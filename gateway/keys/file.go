@@ -1,0 +1,170 @@
+package keys
+
+import (
+	"bytes"
+	"crypto/aes"
+	"crypto/cipher"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+)
+
+// An encrypted file is fileMagic, the file's own key sealed by the ring, and then the plain bytes
+// in segments, each encrypted alone so that a reader can start anywhere. A segment's nonce holds
+// its number and whether it is the last, so segments cannot be moved, dropped or added.
+const (
+	fileMagic   = "CCENC\x00\x01\x01" // the last two bytes are the format and the cipher, AES-256-GCM
+	filePurpose = "file key"
+	fileHeader  = len(fileMagic) + keySize + sealOverhead
+	segmentSize = 64 << 10
+	tagSize     = 16
+	sealedSize  = segmentSize + tagSize
+)
+
+func segmentCipher(key []byte) cipher.AEAD { return must(cipher.NewGCM(must(aes.NewCipher(key)))) }
+
+func segmentNonce(number int64, last bool) []byte {
+	nonce := make([]byte, 12)
+	binary.BigEndian.PutUint64(nonce[3:], uint64(number)) //nolint:gosec // never negative
+	if last {
+		nonce[11] = 1
+	}
+	return nonce
+}
+
+// Encrypt returns a writer that encrypts into w under a new key. The file is complete only after
+// Close, which does not close w.
+func (r *Ring) Encrypt(w io.Writer) io.WriteCloser {
+	key := newKey()
+	return &encrypter{
+		w:      w,
+		cipher: segmentCipher(key),
+		header: append([]byte(fileMagic), r.Seal(filePurpose, key)...),
+		plain:  make([]byte, 0, sealedSize),
+	}
+}
+
+type encrypter struct {
+	w      io.Writer
+	cipher cipher.AEAD
+	header []byte
+	plain  []byte // the segment being filled, with room to encrypt in place
+	number int64
+	err    error
+}
+
+func (e *encrypter) Write(p []byte) (int, error) {
+	written := 0
+	for written < len(p) && e.err == nil {
+		// A full segment waits for more input, since only then is it known not to be the last.
+		if len(e.plain) == segmentSize {
+			e.err = e.flush(false)
+			continue
+		}
+		n := min(segmentSize-len(e.plain), len(p)-written)
+		e.plain = append(e.plain, p[written:written+n]...)
+		written += n
+	}
+	return written, e.err
+}
+
+func (e *encrypter) Close() error {
+	if e.err != nil {
+		return e.err
+	}
+	e.err = errors.New("the encrypted file is closed")
+	return e.flush(true)
+}
+
+func (e *encrypter) flush(last bool) error {
+	if e.number == 0 {
+		if _, err := e.w.Write(e.header); err != nil {
+			return err
+		}
+	}
+	_, err := e.w.Write(e.cipher.Seal(e.plain[:0], segmentNonce(e.number, last), e.plain, nil))
+	e.plain = e.plain[:0]
+	e.number++
+	return err
+}
+
+// AlteredError is ErrAltered with the place: a range of the file as it is stored.
+type AlteredError struct{ Offset, Length int64 }
+
+func (e *AlteredError) Error() string {
+	return fmt.Sprintf("bytes %d to %d %v", e.Offset, e.Offset+e.Length-1, ErrAltered)
+}
+
+// Unwrap returns ErrAltered.
+func (e *AlteredError) Unwrap() error { return ErrAltered }
+
+// Decrypt opens an encrypted file of the given stored size. Every byte read is authenticated
+// first; a failure is an *AlteredError. ReadAt is safe for concurrent use.
+func (r *Ring) Decrypt(stored io.ReaderAt, size int64) (*io.SectionReader, error) {
+	header := make([]byte, fileHeader)
+	altered := &AlteredError{0, int64(fileHeader)}
+	if size < int64(fileHeader+tagSize) {
+		return nil, altered
+	}
+	if _, err := stored.ReadAt(header, 0); err != nil {
+		return nil, err
+	}
+	wrapped, ok := bytes.CutPrefix(header, []byte(fileMagic))
+	key, err := r.Unseal(filePurpose, wrapped)
+	if !ok || err != nil {
+		return nil, altered
+	}
+	body := size - int64(fileHeader)
+	d := &decrypter{stored: stored, size: size, cipher: segmentCipher(key), last: (body - 1) / sealedSize}
+	// Only the last segment proves the length, and a reader might never come to it.
+	if err := d.load(d.last); err != nil {
+		return nil, err
+	}
+	return io.NewSectionReader(d, 0, body-(d.last+1)*tagSize), nil
+}
+
+type decrypter struct {
+	stored io.ReaderAt
+	size   int64
+	cipher cipher.AEAD
+	last   int64
+
+	mutex  sync.Mutex
+	buffer [sealedSize]byte
+	plain  []byte // of the segment loaded, kept for the next small read
+	loaded int64
+}
+
+// ReadAt relies on the section reader to keep it within the file.
+func (d *decrypter) ReadAt(p []byte, offset int64) (int, error) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	read := 0
+	for read < len(p) {
+		at := offset + int64(read)
+		if number := at / segmentSize; number != d.loaded {
+			if err := d.load(number); err != nil {
+				return read, err
+			}
+		}
+		read += copy(p[read:], d.plain[at%segmentSize:])
+	}
+	return read, nil
+}
+
+func (d *decrypter) load(number int64) error {
+	d.loaded = -1
+	offset := int64(fileHeader) + number*sealedSize
+	sealed := d.buffer[:min(sealedSize, d.size-offset)]
+	if n, err := d.stored.ReadAt(sealed, offset); n < len(sealed) && !errors.Is(err, io.EOF) {
+		return err
+	}
+	plain, err := d.cipher.Open(sealed[:0], segmentNonce(number, number == d.last), sealed, nil)
+	if err != nil {
+		return &AlteredError{offset, int64(len(sealed))}
+	}
+	d.plain, d.loaded = plain, number
+	return nil
+}
