@@ -1,0 +1,176 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/catalogchain/catalogchain/proto/fault"
+)
+
+// Limits on the text of a query.
+const (
+	MaxQueryLength = 200 // characters
+	MaxQueryWords  = 16
+)
+
+// ErrQuery refuses a query past the limits.
+var ErrQuery = fault.Define(fault.Invalid, "search.too_long",
+	"a search takes at most %d characters and %d words", "搜索内容最多 %d 个字符、%d 个词")
+
+// Query asks for one page of the documents that match.
+type Query struct {
+	// Text is words apart by spaces, each of which must occur within one field or item. Without
+	// any, every document matches.
+	Text string
+	// Audience holds the caller's labels. A document is visible if it shares one.
+	Audience []string
+	// Filters keeps documents that have, for each facet name, one of the values. A name without
+	// values filters nothing.
+	Filters map[string][]string
+	// Count names the facets to count.
+	Count []string
+	// Offset and Limit pick the page. A Limit of 0 asks only for the total and the counts.
+	Offset, Limit int
+}
+
+// Result is a page of IDs, best first, with exact figures for all that match.
+type Result struct {
+	Total int
+	IDs   []string
+	// Counts lists each counted facet's values, commonest first. A facet's own filter does not
+	// narrow its counts, so they show what choosing another value would give.
+	Counts map[string][]Count
+}
+
+// Count is how many documents have a facet's value.
+type Count struct {
+	Value string
+	N     int
+}
+
+// Search answers a query.
+func (x *Index) Search(q Query) (Result, error) {
+	words, err := parse(q.Text)
+	if err != nil {
+		return Result{}, err
+	}
+	offset, limit := min(max(q.Offset, 0), math.MaxInt32/2), min(max(q.Limit, 0), math.MaxInt32/2)
+	r := &run{Query: q, words: words, counts: map[string]map[string]int{}}
+	if limit > 0 {
+		r.top.size = offset + limit
+	}
+	for _, name := range q.Count {
+		r.counts[name] = map[string]int{}
+	}
+	x.visit(r.search)
+
+	result := Result{Total: r.total, Counts: map[string][]Count{}}
+	hits := r.top.best()
+	for _, h := range hits[min(offset, len(hits)):] {
+		result.IDs = append(result.IDs, h.id)
+	}
+	for name, values := range r.counts {
+		counts := make([]Count, 0, len(values))
+		for value, n := range values {
+			counts = append(counts, Count{value, n})
+		}
+		slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(b.N-a.N, strings.Compare(a.Value, b.Value)) })
+		result.Counts[name] = counts
+	}
+	return result, nil
+}
+
+func parse(query string) ([]word, error) {
+	if utf8.RuneCountInString(query) > MaxQueryLength || len(strings.Fields(query)) > MaxQueryWords {
+		return nil, ErrQuery.New(MaxQueryLength, MaxQueryWords)
+	}
+	var words []word
+	for s := range strings.FieldsSeq(query) {
+		words = append(words, newWord(s))
+	}
+	return words, nil
+}
+
+// run is one search in progress.
+type run struct {
+	Query
+	words   []word
+	matcher matcher
+	total   int
+	top     top
+	counts  map[string]map[string]int
+	tally   []int32 // by label of the present segment
+}
+
+// nearMiss holds the documents that fail one counted facet's filter and no other.
+type nearMiss struct {
+	facet string
+	docs  docSet
+}
+
+func (r *run) search(s *segment, docs *docSet) {
+	visible := s.labelled(label{Audience: true}, r.Audience)
+	docs.and(&visible)
+	misses := r.filter(s, docs)
+
+	matched := *docs
+	for i := range misses {
+		matched.or(&misses[i].docs)
+	}
+	r.matcher.match(s, r.words, &matched)
+
+	docs.and(&matched)
+	r.total += docs.len()
+	r.count(s, docs, func(string) bool { return true })
+	for i := range misses {
+		misses[i].docs.and(&matched)
+		r.count(s, &misses[i].docs, func(facet string) bool { return facet == misses[i].facet })
+	}
+	if r.top.size > 0 {
+		// Later documents tend to be newer, so going backwards raises the bar early.
+		for doc := range docs.descending {
+			r.top.offer(r.matcher.rank(s, doc), s, doc)
+		}
+	}
+}
+
+// filter narrows docs by every filter.
+func (r *run) filter(s *segment, docs *docSet) (misses []nearMiss) {
+	for facet, values := range r.Filters {
+		if len(values) == 0 {
+			continue
+		}
+		pass := s.labelled(label{Name: facet}, values)
+		for i := range misses {
+			misses[i].docs.and(&pass)
+		}
+		if r.counts[facet] != nil {
+			misses = append(misses, nearMiss{facet, *docs})
+			misses[len(misses)-1].docs.andNot(&pass)
+		}
+		docs.and(&pass)
+	}
+	return misses
+}
+
+// count adds documents to the counts of the wanted facets.
+func (r *run) count(s *segment, docs *docSet, wanted func(facet string) bool) {
+	if len(r.counts) == 0 || docs.empty() {
+		return
+	}
+	r.tally = append(r.tally[:0], make([]int32, len(s.Labels))...)
+	tally := r.tally
+	for doc := range docs.ascending {
+		for _, id := range s.HasLabel.Values.at(doc) {
+			tally[id]++
+		}
+	}
+	for id, n := range tally {
+		if l := &s.Labels[id]; n > 0 && !l.Audience && r.counts[l.Name] != nil && wanted(l.Name) {
+			r.counts[l.Name][l.Value] += int(n)
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+type hit struct {
+	rank  uint32
+	order int64
+	id    string
+}
+
+func compareHits(a, b hit) int {
+	if c := cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(b.order, a.order)); c != 0 {
+		return c
+	}
+	return strings.Compare(a.id, b.id)
+}
+
+// top keeps the best hits. It lets them pile up and cuts back now and then, and the last to survive
+// a cut turns most later ones away with one comparison.
+type top struct {
+	size int
+	hits []hit
+	bar  hit
+	full bool
+}
+
+func (t *top) offer(rank uint32, s *segment, doc int) {
+	if t.full && (rank < t.bar.rank || rank == t.bar.rank && s.Orders[doc] < t.bar.order) {
+		return
+	}
+	h := hit{rank, s.Orders[doc], s.IDs[doc]}
+	if t.full && compareHits(h, t.bar) > 0 {
+		return
+	}
+	if t.hits = append(t.hits, h); len(t.hits)/2 >= t.size {
+		t.bar, t.full = t.best()[t.size-1], true
+	}
+}
+
+// best returns the hits in order.
+func (t *top) best() []hit {
+	slices.SortFunc(t.hits, compareHits)
+	t.hits = t.hits[:min(len(t.hits), t.size)]
+	return t.hits
+}
