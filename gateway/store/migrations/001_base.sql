@@ -39,7 +39,7 @@ CREATE INDEX credentials_by_account ON credentials (account, kind);
 CREATE INDEX credentials_by_expiry ON credentials (expires_at);
 
 CREATE TABLE sign_in_attempts (
-    subject    TEXT PRIMARY KEY, -- the digest of a username, or a client address
+    subject    TEXT PRIMARY KEY, -- 'user:' and a username, or 'address:' and a client's address
     attempts   BIGINT NOT NULL,
     expires_at BIGINT NOT NULL
 );
