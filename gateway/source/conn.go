@@ -1,0 +1,89 @@
+package source
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"database/sql"
+	"database/sql/driver"
+	"net"
+	"strings"
+	"time"
+)
+
+const (
+	connectTimeout = 10 * time.Second
+	// connections bounds what one piece of work asks of an agency's server.
+	connections = 4
+)
+
+type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
+
+// dialect is what differs between kinds of server.
+type dialect struct {
+	connector func(Settings, Credentials, dialFunc) (driver.Connector, error)
+	quote     string
+	textType  string // what a value is cast to, to be read as text
+	// Each query takes the schema's name. See Conn.Tables for the columns they give.
+	schemaExists, tables, columns string
+}
+
+// Conn is an open source.
+type Conn struct {
+	// DB has no time limit but its context's. Its errors may quote the user's name or a row's
+	// values: pass them through Explain before they are shown or logged.
+	DB *sql.DB
+
+	dialect
+	address, schema string
+}
+
+func (s *Service) connect(ctx context.Context, settings Settings, credentials Credentials) (*Conn, error) {
+	c := &Conn{dialect: postgresDialect, address: settings.Address(), schema: settings.Schema}
+	if settings.Kind == MySQL {
+		c.dialect, c.schema = mysqlDialect, settings.Database
+	}
+	connector, err := c.connector(settings, credentials, func(ctx context.Context, _, address string) (net.Conn, error) {
+		return s.Dial(ctx, address)
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.DB = sql.OpenDB(connector)
+	c.DB.SetMaxOpenConns(connections)
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	var exists bool
+	if err = c.DB.QueryRowContext(ctx, c.schemaExists, c.schema).Scan(&exists); err == nil && !exists {
+		err = ErrNoSchema.New(c.schema).At("schema")
+	}
+	if err != nil {
+		c.Close()
+		return nil, c.Explain(err)
+	}
+	return c, nil
+}
+
+// Close ends the connection.
+func (c *Conn) Close() { _ = c.DB.Close() } // a failure to say goodbye loses nothing
+
+// Quote writes a table's or column's name for this server's SQL.
+func (c *Conn) Quote(name string) string {
+	return c.quote + strings.ReplaceAll(name, c.quote, c.quote+c.quote) + c.quote
+}
+
+// Qualify writes a table's name with its schema.
+func (c *Conn) Qualify(table string) string { return c.Quote(c.schema) + "." + c.Quote(table) }
+
+// tlsConfig is nil for a plain connection. No mode falls back to a weaker one.
+func (s Settings) tlsConfig() *tls.Config {
+	if s.TLS == TLSNone {
+		return nil
+	}
+	config := &tls.Config{ServerName: s.Host, InsecureSkipVerify: s.TLS == TLSEncrypt} //nolint:gosec // the agency's explicit choice
+	if s.CA != "" {
+		config.RootCAs = x509.NewCertPool()
+		config.RootCAs.AppendCertsFromPEM([]byte(s.CA))
+	}
+	return config
+}
