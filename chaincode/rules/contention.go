@@ -1,0 +1,72 @@
+package rules
+
+import "github.com/catalogchain/catalogchain/proto/ledgerpb"
+
+// Contended lists the keys that a command writes and that another command could write too. A
+// gateway keeps two commands that share one out of flight together.
+func Contended(command *ledgerpb.Command) []string {
+	switch body := command.Body.(type) {
+	case *ledgerpb.Command_SaveEntry:
+		return []string{ledgerpb.EntryKey(body.SaveEntry.GetCode())}
+	case *ledgerpb.Command_StepEntry:
+		code := body.StepEntry.GetCode()
+		return []string{ledgerpb.EntryKey(code), ledgerpb.VerificationKey(code)}
+	case *ledgerpb.Command_HandOver:
+		return []string{ledgerpb.EntryKey(body.HandOver.GetCode())}
+	case *ledgerpb.Command_Verify:
+		return []string{ledgerpb.VerificationKey(body.Verify.GetCode())}
+	case *ledgerpb.Command_StartTask:
+		return []string{ledgerpb.TaskKey(body.StartTask.GetId()), ledgerpb.ResourceKey(body.StartTask.GetEntry())}
+	case *ledgerpb.Command_CloseTask:
+		return []string{ledgerpb.TaskKey(body.CloseTask.GetId())}
+	case *ledgerpb.Command_RecordBatch:
+		return []string{ledgerpb.TaskKey(body.RecordBatch.GetTask()), ledgerpb.ResourceKey(body.RecordBatch.GetEntry())}
+	case *ledgerpb.Command_Apply:
+		return []string{ledgerpb.GrantKey(body.Apply.GetId())}
+	case *ledgerpb.Command_StepGrant:
+		return []string{ledgerpb.GrantKey(body.StepGrant.GetId())}
+	case *ledgerpb.Command_RecordDelivery:
+		return []string{ledgerpb.DeliveryKey(body.RecordDelivery.GetId())}
+	case *ledgerpb.Command_Reassign:
+		return []string{body.Reassign.GetKey()}
+	case *ledgerpb.Command_RegisterNode:
+		return []string{ledgerpb.NetworkKey, ledgerpb.NodeKey(body.RegisterNode.GetId())}
+	case *ledgerpb.Command_SaveAgency:
+		return []string{ledgerpb.AgencyKey(body.SaveAgency.GetAgency().GetId())}
+	case *ledgerpb.Command_SaveCategory:
+		return []string{ledgerpb.CategoryKey(body.SaveCategory.GetCategory().GetName())}
+	case *ledgerpb.Command_SaveCodeList:
+		return []string{ledgerpb.CodeListKey(body.SaveCodeList.GetCodeList().GetName())}
+	}
+	return []string{ledgerpb.MigrationKey}
+}
+
+// prefetch reads in two round trips what the commands would otherwise read key by key.
+func (t *transaction) prefetch() {
+	keys := []string{ledgerpb.MigrationKey, ledgerpb.NodeKey(t.Node)}
+	for _, command := range t.Commands {
+		keys = append(append(keys, ledgerpb.OutcomeKey(t.Node, command.Key)), Contended(command)...)
+		if agency := command.GetSaveEntry().GetAgency(); agency != "" {
+			keys = append(keys, ledgerpb.AgencyKey(agency))
+		}
+		if check := command.GetVerify(); check != nil {
+			keys = append(keys, ledgerpb.EntryKey(check.Code), ledgerpb.VersionKey(check.Code, check.Version))
+		}
+	}
+	t.load(keys...)
+
+	keys = keys[:0]
+	for _, command := range t.Commands {
+		step := command.GetStepEntry()
+		if step == nil || (step.Action != Submit && step.Action != Publish && step.Action != Republish) {
+			continue
+		}
+		if entry := t.get(ledgerpb.EntryKey(step.Code)).GetEntry(); entry != nil {
+			keys = append(keys, ledgerpb.VersionKey(entry.Code, Proposed(entry).GetNumber()))
+			if entry.Live != nil {
+				keys = append(keys, ledgerpb.VersionKey(entry.Code, entry.Live.Number), ledgerpb.ResourceKey(entry.Code))
+			}
+		}
+	}
+	t.load(keys...)
+}

@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"strconv"
+
+	"github.com/catalogchain/catalogchain/proto/fault"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+// Deliver is the action that records a delivery.
+const Deliver = "deliver"
+
+// ErrNotActive refuses data under a grant that is not in force.
+var ErrNotActive = fault.Define(fault.Forbidden, "grant.not_active",
+	"the grant %s is not active: its state is %q", "共享授权 %s 未生效或已失效，当前状态为“%s”")
+
+// CheckDeliverable refuses data under a grant that is not in force, or that covers more than the
+// entry's live content still shares.
+func CheckDeliverable(grant *ledgerpb.Grant, entry *ledgerpb.Entry, live *ledgerpb.Content, now int64) error {
+	if state := GrantState(grant, now); state != GrantActive {
+		return ErrNotActive.New(grant.Id, GrantStates.Label(state))
+	}
+	return checkShared(grant, entry, live)
+}
+
+// recordDelivery is sent by the provider's node, which holds the data. The entry, the parties and
+// the version come from the ledger, whatever the command says.
+func (t *transaction) recordDelivery(delivery *ledgerpb.Delivery) (*stored, error) {
+	grant, entry, err := t.grant(delivery.Grant)
+	if err != nil {
+		return nil, err
+	}
+	if entry.Node != t.Node {
+		return nil, ErrOtherNode.New()
+	}
+	if err := actsFor(t.actor, grant.Consumer, cataloger, approver, worker); err != nil {
+		return nil, err
+	}
+	if consumer := t.get(ledgerpb.AgencyKey(grant.Consumer)).GetAgency(); consumer.GetDisabled() {
+		return nil, ErrDisabled.New(consumer.Name)
+	}
+	if err := CheckDeliverable(grant, entry, t.content(entry.Code, entry.Live), t.Time); err != nil {
+		return nil, err
+	}
+	if err := t.current(ledgerpb.GrantKey(grant.Id), delivery.GrantRevision); err != nil {
+		return nil, err
+	}
+	key := ledgerpb.DeliveryKey(delivery.Id)
+	if err := t.newID(delivery.Id, key, DeliveryNoun); err != nil {
+		return nil, err
+	}
+	for _, number := range []uint64{delivery.FirstBatch, delivery.LastBatch} {
+		batch := t.get(ledgerpb.BatchKey(entry.Code, number)).GetBatch()
+		if batch.GetEpoch() != entry.Epoch || number > delivery.LastBatch {
+			return nil, fault.ErrNotFound.New(BatchNoun, strconv.FormatUint(number, 10))
+		}
+	}
+	var c checker
+	c.needDigest("row_root", delivery.RowRoot)
+	c.needDigest("file", delivery.File)
+	c.needText("format", delivery.Format)
+	c.text("format", delivery.Format, MaxTag)
+	if err := c.err(); err != nil {
+		return nil, err
+	}
+	delivery.Entry, delivery.Version = entry.Code, entry.Live.Number
+	delivery.Provider, delivery.Consumer = grant.Provider, grant.Consumer
+	return t.put(key, Deliver, &ledgerpb.Record{Body: &ledgerpb.Record_Delivery{Delivery: delivery}}), nil
+}

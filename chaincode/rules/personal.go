@@ -1,0 +1,100 @@
+package rules
+
+import (
+	"strings"
+	"time"
+)
+
+// CitizenID reports whether text is an 18-character citizen id with a real birth date and the right
+// check character (GB 11643).
+func CitizenID(text string) bool {
+	if len(text) != 18 || !digits(text[:17]) || text[0] == '0' || (text[6:8] != "19" && text[6:8] != "20") {
+		return false
+	}
+	sum := 0
+	for i, weight := range [17]int{7, 9, 10, 5, 8, 4, 2, 1, 6, 3, 7, 9, 10, 5, 8, 4, 2} {
+		sum += weight * int(text[i]-'0')
+	}
+	if check := "10X98765432"[sum%11]; check != text[17] && (check != 'X' || text[17] != 'x') {
+		return false
+	}
+	_, err := time.Parse("20060102", text[6:14])
+	return err == nil
+}
+
+// MobileNumber reports whether text is a mainland mobile number, with or without its country code.
+func MobileNumber(text string) bool {
+	switch {
+	case len(text) == 13 && text[:2] == "86":
+		text = text[2:]
+	case len(text) == 15 && text[:4] == "0086":
+		text = text[4:]
+	}
+	return len(text) == 11 && text[0] == '1' && text[1] >= '3' && digits(text)
+}
+
+// CreditCode reports whether text is a unified social credit code with the right check character.
+func CreditCode(text string) bool {
+	const alphabet = "0123456789ABCDEFGHJKLMNPQRTUWXY"
+	if len(text) != 18 {
+		return false
+	}
+	sum, weight := 0, 1
+	for i := range 17 {
+		value := strings.IndexByte(alphabet, text[i])
+		if value < 0 {
+			return false
+		}
+		sum, weight = sum+value*weight, weight*3%31
+	}
+	return text[17] == alphabet[(31-sum%31)%31]
+}
+
+// findPersonal looks for a citizen id or a mobile number as people type them: in half- or
+// full-width digits, whole or in the customary groups.
+func findPersonal(text string) (citizenID, mobile bool) {
+	var buffer [32]byte
+	run, groups := buffer[:0], [3]int{} // the digits so far, and the lengths of the last groups
+	endGroup := func() {
+		whole, three := groups[2], groups[0]+groups[1]+groups[2]
+		if groups == [3]int{3, 4, 4} || groups == [3]int{5, 4, 4} || groups == [3]int{6, 8, 4} {
+			whole = three
+		}
+		if whole >= 11 {
+			number := string(run[len(run)-whole:])
+			citizenID, mobile = citizenID || CitizenID(number), mobile || MobileNumber(number)
+		}
+		groups = [3]int{groups[1], groups[2], 0}
+	}
+	for _, r := range text {
+		if r >= '！' && r <= '～' {
+			r -= '！' - '!'
+		}
+		switch {
+		case r >= '0' && r <= '9':
+			run = append(run, byte(r))
+			groups[2]++
+		case len(run) == 0:
+		case (r == 'X' || r == 'x') && (groups[2] == 17 || groups == [3]int{6, 8, 3}):
+			run = append(run, 'X')
+			groups[2]++
+			endGroup()
+		case (r == ' ' || r == '-' || r == '　') && groups[2] > 0:
+			endGroup()
+		default:
+			endGroup()
+			run, groups = run[:0], [3]int{}
+		}
+	}
+	endGroup()
+	return citizenID, mobile
+}
+
+func digits(text string) bool {
+	for i := range len(text) {
+		if text[i] < '0' || text[i] > '9' {
+			return false
+		}
+	}
+	return text != ""
+}
