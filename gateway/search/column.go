@@ -18,8 +18,8 @@ func initialGram(a, b, c uint8) gram { return hashGram(4, uint32(a)<<16|uint32(b
 
 // layout says what a column's signatures hold.
 type layout struct {
-	rows  int  // bits in a signature, a power of two
-	short bool // the texts are also found by initials and by a single syllable
+	rows  uint32 // bits in a signature, a power of two
+	short bool   // the texts are also found by initials and by a single syllable
 }
 
 // These sizes leave about a fifth of the bits set for texts of the usual length.
@@ -30,9 +30,12 @@ var (
 )
 
 // block holds the signatures of 64 texts: bit i of a row is set if text i has a gram of that row.
-type block []uint64
+type block struct {
+	words        []uint64
+	rows, stride uint32
+}
 
-func (b block) row(g gram) *uint64 { return &b[uint64(g)*uint64(len(b))>>32] }
+func (b *block) row(g gram) *uint64 { return &b.words[uint64(g)*uint64(b.rows)>>32*uint64(b.stride)] }
 
 // column is a list of texts with their signatures.
 type column struct {
@@ -52,9 +55,9 @@ func (c *column) add(t text) {
 // sign sets the signature of the first text that lacks one.
 func (c *column) sign(i int) {
 	if i%64 == 0 {
-		c.blocks = append(c.blocks, make(block, c.rows))
+		c.blocks = append(c.blocks, block{make([]uint64, c.rows), c.rows, 1})
 	}
-	p, t, b, bit := sounds(), c.at(i), c.blocks[i/64], uint64(1)<<(i%64)
+	p, t, b, bit := sounds(), c.at(i), &c.blocks[i/64], uint64(1)<<(i%64)
 	var second, first uint32 // the readings of the two characters before this one
 	for j := range t.len() {
 		char := t.at(j)
@@ -72,7 +75,7 @@ func (c *column) sign(i int) {
 	}
 }
 
-func (b block) signShort(p *phonetics, bit uint64, first, second, third uint32) {
+func (b *block) signShort(p *phonetics, bit uint64, first, second, third uint32) {
 	for z := third; z != 0; z >>= soundBits {
 		*b.row(soundGram(z & soundMask)) |= bit
 		for y := second; y != 0; y >>= soundBits {
@@ -85,9 +88,23 @@ func (b block) signShort(p *phonetics, bit uint64, first, second, third uint32) 
 	}
 }
 
+// seal interleaves the blocks. Signing writes many rows of one block, but a search reads a few rows
+// of every block, and now finds each row in one stretch of memory.
+func (c *column) seal() {
+	c.Texts.trim()
+	stride := len(c.blocks)
+	words := make([]uint64, int(c.rows)*stride)
+	for n, b := range c.blocks {
+		for row, word := range b.words {
+			words[row*stride+n] = word
+		}
+		c.blocks[n] = block{words[n:], c.rows, uint32(stride)}
+	}
+}
+
 // find reports each text that a pattern matches, among the given documents or, with nil, among all.
 func (c *column) find(p pattern, among *docSet, found func(i int, t text)) {
-	for n, b := range c.blocks {
+	for n := range c.blocks {
 		maybe := ^uint64(0) >> max(0, 64*(n+1)-c.Texts.len())
 		if among != nil {
 			maybe &= among[n]
@@ -95,7 +112,7 @@ func (c *column) find(p pattern, among *docSet, found func(i int, t text)) {
 		if maybe == 0 {
 			continue
 		}
-		for maybe = p.sift(b, maybe); maybe != 0; maybe &= maybe - 1 {
+		for maybe = p.sift(&c.blocks[n], maybe); maybe != 0; maybe &= maybe - 1 {
 			i := n<<6 | bits.TrailingZeros64(maybe)
 			if t := c.at(i); p.in(t) {
 				found(i, t)

@@ -8,7 +8,7 @@ import (
 // pattern is one way in which a word can occur in a text. A pattern serves one goroutine.
 type pattern interface {
 	// sift narrows a set of a block's texts to those that may match.
-	sift(b block, maybe uint64) uint64
+	sift(b *block, maybe uint64) uint64
 	// in reports whether the text matches anywhere.
 	in(t text) bool
 	// prefix returns how many characters match at the start of the text, or 0.
@@ -52,7 +52,7 @@ func romanized(t text) (string, bool) {
 // grams is a filter: a text must have every one.
 type grams []gram
 
-func (g grams) sift(b block, maybe uint64) uint64 {
+func (g grams) sift(b *block, maybe uint64) uint64 {
 	for i := 0; i < len(g) && maybe != 0; i++ {
 		maybe &= *b.row(g[i])
 	}

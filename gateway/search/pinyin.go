@@ -135,7 +135,7 @@ func (m *spelled) add(p piece, length int, short bool) {
 }
 
 // sift keeps the texts that have every pair of sounds along some division of the word.
-func (m *spelled) sift(b block, maybe uint64) (kept uint64) {
+func (m *spelled) sift(b *block, maybe uint64) (kept uint64) {
 	reach := 0
 	for i := range m.pieces {
 		p := &m.pieces[i]

@@ -163,7 +163,7 @@ func (s *segment) columns() []*column { return []*column{&s.Names, &s.Abstracts,
 func (s *segment) seal() {
 	s.IDs, s.Orders, s.Items, s.TermKinds = trimmed(s.IDs), trimmed(s.Orders), trimmed(s.Items), trimmed(s.TermKinds)
 	for _, c := range s.columns() {
-		c.Texts.trim()
+		c.seal()
 	}
 	s.HasTerm.seal(len(s.TermKinds))
 	s.HasLabel.seal(len(s.Labels))
