@@ -1,0 +1,52 @@
+// What the tests do inside a page. Each call evaluates this expression anew.
+(() => {
+  const scope = () => [...document.querySelectorAll("dialog[open]")].sort((a) => (a.id === "confirm" ? -1 : 1))[0] ?? document;
+  const visible = (selector) => [...scope().querySelectorAll(selector)].filter((e) => e.checkVisibility());
+  const words = (element) => (element.innerText || element.ariaLabel || "").trim().replace(/\s+/g, " ");
+
+  // A target is the text of a button or link, or else a CSS selector. The page's content is
+  // preferred to the navigation around it, and an open dialog to both.
+  function find(target) {
+    const named = visible("button, a, summary, label").filter((e) => words(e) === target);
+    const found = named.find((e) => e.closest("main")) ?? named[0] ?? (/^[\x20-\x7e]/.test(target) && visible(target)[0]);
+    if (!found) throw new Error(`${location.pathname} has no ${target}; it reads:\n${document.querySelector("main").innerText}`);
+    if (found.disabled) throw new Error(`${target} is disabled`);
+    return found;
+  }
+
+  return {
+    locate(target) {
+      const element = find(target);
+      element.scrollIntoView({ block: "center", inline: "nearest" });
+      const box = element.getClientRects()[0];
+      return { x: box.x + box.width / 2, y: box.y + box.height / 2, confirms: "confirm" in element.dataset };
+    },
+
+    // A select, radio button or check box is chosen by its value or its label.
+    fill(name, value) {
+      const controls = visible(`[name="${name}"]`);
+      const control = controls.find((c) => !["radio", "checkbox"].includes(c.type) || c.value === value || words(c.parentElement) === value);
+      if (!control) throw new Error(`${location.pathname} has no field ${name} that takes ${value}`);
+      control.focus();
+      if (["radio", "checkbox"].includes(control.type)) return control.checked || control.click();
+      if (control.options) {
+        const option = [...control.options].find((o) => o.value === value || o.text === value);
+        if (!option) throw new Error(`${name} has no choice ${value}`);
+        value = option.value;
+      }
+      control.value = value;
+      for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
+    },
+
+    texts: (selector) => [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility()).map(words),
+
+    flaws() {
+      const flaws = (document.documentElement.outerHTML.match(/⟦.*?⟧|&lt;no value&gt;|ZgotmplZ/g) ?? []).map((text) => `shows ${text}`);
+      if (document.documentElement.scrollWidth > innerWidth) flaws.push("is wider than the window");
+      for (const control of visible("input, select, textarea")) {
+        if (!control.labels.length && !control.ariaLabel && !control.placeholder) flaws.push(`field ${control.name} has no label`);
+      }
+      return flaws;
+    },
+  };
+})()

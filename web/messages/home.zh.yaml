@@ -1,0 +1,1 @@
+home.title: 工作台
