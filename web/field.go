@@ -37,8 +37,11 @@ func (v *view) filterForm(keep ...string) (template.HTML, error) {
 type option struct{ Value, Label string }
 
 // choices makes options from values, or slices of them, labelled by the messages "prefix.value".
-// With no prefix, each value is its own label.
+// With no prefix, each value is its own label. A vocabulary with no values offers all of its own.
 func (v *view) choices(prefix string, values ...any) []option {
+	if values == nil {
+		values = []any{vocabularies[prefix].Values()}
+	}
 	var options []option
 	for _, value := range values {
 		if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {

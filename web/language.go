@@ -64,12 +64,14 @@ func plural(count any) any {
 	return fmt.Sprint(count)
 }
 
-// label translates one value of a vocabulary: the message "prefix.value". It is empty for no value.
+// label translates a value: by one of the rules' vocabularies, or else as the message
+// "prefix.value". It is empty for no value.
 func (r *request) label(prefix string, value any) string {
-	if text := fmt.Sprint(value); text != "" {
-		return r.t(prefix + "." + text)
+	text := fmt.Sprint(value)
+	if vocabulary, ok := vocabularies[prefix]; ok || text == "" {
+		return vocabulary.Label(text).In(r.lang)
 	}
-	return ""
+	return r.t(prefix + "." + text)
 }
 
 func init() {

@@ -13,7 +13,7 @@ account.password: Password
 account.current_password: Current password
 account.new_password: New password
 account.repeat_password: New password again
-account.password_rule: At least 10 characters, mixing letters, digits and symbols; or a long phrase.
+account.password_rule: 10 or more characters of three kinds (capitals, small letters, digits, others), or 16 or more of any kind.
 account.password_hint: Changing your password signs you out everywhere. Your tokens keep working.
 account.change_password: Change password
 account.password_changed: Your password has changed. Sign in with the new one.

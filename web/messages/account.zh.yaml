@@ -13,7 +13,7 @@ account.password: 密码
 account.current_password: 当前密码
 account.new_password: 新密码
 account.repeat_password: 再次输入新密码
-account.password_rule: 至少 10 个字符，混合字母、数字和符号；也可使用较长的短语。
+account.password_rule: 至少 10 位，含大写字母、小写字母、数字、其他字符中的三类；满 16 位则不限类别。
 account.password_hint: 修改密码后，所有已登录的会话都会退出；令牌不受影响。
 account.change_password: 修改密码
 account.password_changed: 密码已修改，请使用新密码登录。
