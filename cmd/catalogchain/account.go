@@ -1,0 +1,55 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+)
+
+var (
+	accountFields    = []string{"username", "name", "role", "agency", "state", "id"}
+	invitationFields = []string{"account.username", "link=url", "expires=expires_at"}
+)
+
+func init() {
+	account := group("account", "Create and administer accounts")
+
+	list := paged(remote(account, "list", "List accounts", func(c *call) error {
+		return c.list(c.path("/accounts", "text", "role", "agency"), accountFields...)
+	}))
+	list.Flags().String("text", "", "part of the username or name")
+	list.Flags().String("role", "", "only this role")
+	list.Flags().String("agency", "", "only the agency with this id")
+
+	remote(account, "show USERNAME", "Show an account", func(c *call) error {
+		return c.show("GET", c.path("/accounts/{}"), nil, accountFields...)
+	})
+
+	profileFlags(remote(account, "create USERNAME", "Create an account and print the link that invites its holder", func(c *call) error {
+		profile := c.fields("name", "role", "agency")
+		profile["username"] = c.args[0]
+		return c.show("POST", "/accounts", profile, invitationFields...)
+	}))
+
+	profileFlags(remote(account, "update USERNAME", "Rename an account, or change its role or agency", func(c *call) error {
+		return c.show("PATCH", c.path("/accounts/{}"), c.fields("username", "name", "role", "agency"), accountFields...)
+	})).Flags().String("username", "", "the new username")
+
+	remote(account, "disable USERNAME", "Stop an account and end its sessions and tokens", func(c *call) error {
+		return c.show("POST", c.path("/accounts/{}/disable"), nil, accountFields...)
+	})
+	remote(account, "enable USERNAME", "Let a disabled or locked account sign in again", func(c *call) error {
+		return c.show("POST", c.path("/accounts/{}/enable"), nil, accountFields...)
+	})
+	remote(account, "reset USERNAME", "End an account's password and tokens, and print a new link", func(c *call) error {
+		return c.show("POST", c.path("/accounts/{}/reset"), nil, invitationFields...)
+	})
+	paged(remote(account, "events USERNAME", "List an account's sign-ins and changes", func(c *call) error {
+		return c.list(c.path("/accounts/{}/events"), "at", "action", "actor", "detail")
+	}))
+}
+
+func profileFlags(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().String("name", "", "the name shown beside the account's work")
+	cmd.Flags().String("role", "", "cataloger, approver, reviewer, sysadmin, secadmin or auditor")
+	cmd.Flags().String("agency", "", "the id or name of a cataloger's or approver's agency")
+	return cmd
+}

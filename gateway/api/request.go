@@ -1,0 +1,124 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/gin-gonic/gin"
+
+	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/server"
+	"github.com/catalogchain/catalogchain/proto/fault"
+)
+
+const (
+	keyHeader    = "Idempotency-Key"
+	maxKeyLength = 128
+	// maxInFlight is how many requests one account may have under way.
+	maxInFlight = 4096
+)
+
+var errInFlight = fault.Define(fault.Overloaded, "request.too_many",
+	"the account already has %d requests under way", "该账号已有 %d 个请求正在处理")
+
+// request is what an operation can learn from its context about the call.
+type request struct {
+	http      *http.Request
+	log       *slog.Logger
+	principal access.Principal
+}
+
+type requestKey struct{}
+
+func requestOf(ctx context.Context) *request {
+	r, _ := ctx.Value(requestKey{}).(*request)
+	return r
+}
+
+// language returns the caller's language, for results that hold messages.
+func language(ctx context.Context) string { return server.Language(requestOf(ctx).http) }
+
+// begin starts every request, and turns a panic into an internal error.
+func begin(log *slog.Logger) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		c.Request = c.Request.WithContext(context.WithValue(c.Request.Context(), requestKey{}, &request{http: c.Request, log: log}))
+		c.Header("Cache-Control", "no-store")
+		defer func() {
+			value := recover()
+			if value == nil {
+				return
+			}
+			if value != http.ErrAbortHandler { //nolint:errorlint // the value of a panic
+				failure := fail(c.Request.Context(), fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
+				if !c.Writer.Written() {
+					c.JSON(failure.status, failure)
+					return
+				}
+			}
+			panic(http.ErrAbortHandler)
+		}()
+		c.Next()
+	}
+}
+
+type authenticator interface {
+	Authenticate(ctx context.Context, token string) (access.Principal, error)
+}
+
+// gate lets a request through to its operation, before any of its body is read.
+type gate struct {
+	tokens   authenticator
+	inFlight sync.Map // account id to *atomic.Int64
+}
+
+func (g *gate) admit(h huma.Context, next func(huma.Context)) {
+	c, ctx := humagin.Unwrap(h), h.Context()
+	if !isPublic(h.Operation()) {
+		scheme, token, _ := strings.Cut(h.Header("Authorization"), " ")
+		if !strings.EqualFold(scheme, "Bearer") {
+			token = ""
+		}
+		p, err := g.tokens.Authenticate(ctx, strings.TrimSpace(token))
+		if err != nil {
+			refuse(c, err)
+			return
+		}
+		requestOf(ctx).principal = p
+		count := g.count(p.Account)
+		defer count.Add(-1)
+		if count.Add(1) > maxInFlight {
+			refuse(c, errInFlight.New(maxInFlight))
+			return
+		}
+	}
+	// The standard library drops a query parameter that it cannot read, and with it a filter.
+	query := c.Request.URL.RawQuery
+	if text, err := url.QueryUnescape(query); err != nil || !utf8.ValidString(text) || strings.Contains(query, ";") {
+		refuse(c, errQuery.New())
+		return
+	}
+	if key := h.Header(keyHeader); len(key) > maxKeyLength {
+		refuse(c, fault.ErrTooLong.New(maxKeyLength).At(keyHeader))
+		return
+	}
+	next(h)
+}
+
+func (g *gate) count(account string) *atomic.Int64 {
+	stored, ok := g.inFlight.Load(account)
+	if !ok {
+		stored, _ = g.inFlight.LoadOrStore(account, new(atomic.Int64))
+	}
+	count, _ := stored.(*atomic.Int64)
+	return count
+}

@@ -1,0 +1,172 @@
+// Package server is the node's HTTP front: its listener, certificates and time limits, and what
+// the API and the console share in reading a request and sending a file.
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	idleTimeout   = 2 * time.Minute
+	// stopGrace is how long requests under way may go on once the server is asked to stop.
+	stopGrace      = 15 * time.Second
+	maxHeaderBytes = 64 << 10
+)
+
+// Config says where and how to listen.
+type Config struct {
+	Listen string // host:port; port 0 takes a free one
+	// PublicURL is the address that users type, if it is not the one listened on.
+	PublicURL string
+	// PlainHTTP turns TLS off, which only a loopback address allows.
+	PlainHTTP bool
+	// CertFile and KeyFile name a certificate chain and its key. Without them the server issues
+	// its own, from an authority that it keeps in AuthorityDir.
+	CertFile, KeyFile string
+	AuthorityDir      string
+	// TrustedProxies are the addresses or CIDR ranges whose X-Forwarded-For is believed.
+	TrustedProxies []string
+	Log            *slog.Logger
+}
+
+// Server is a bound port that is not yet answering.
+type Server struct {
+	// URL is the public address, with no slash at its end.
+	URL string
+
+	listener net.Listener
+	tls      *tls.Config
+	proxies  proxies
+	stall    time.Duration
+	log      *slog.Logger
+}
+
+// Listen checks the settings and takes the port, so that a mistake shows before anything starts.
+func Listen(cfg Config) (*Server, error) {
+	trusted, err := parseProxies(cfg.TrustedProxies)
+	if err != nil {
+		return nil, err
+	}
+	address, err := net.ResolveTCPAddr("tcp", cfg.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("the address to listen on must be host:port: %w", err)
+	}
+	switch {
+	case cfg.PlainHTTP && !address.IP.IsLoopback():
+		return nil, fmt.Errorf("plain HTTP is served on a loopback address only, such as 127.0.0.1, and %q is not one", cfg.Listen)
+	case cfg.PlainHTTP && cfg.CertFile != "":
+		return nil, errors.New("plain HTTP takes no certificate")
+	case (cfg.CertFile == "") != (cfg.KeyFile == ""):
+		return nil, errors.New("a certificate and its key must be given together")
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{listener: listener, proxies: trusted, stall: stallTimeout, log: cmp.Or(cfg.Log, slog.Default())}
+	public, err := publicURL(cfg, listener.Addr())
+	if err == nil && !cfg.PlainHTTP {
+		s.tls, err = tlsConfig(cfg, public.Hostname(), address.IP, s.log)
+	}
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	s.URL = public.String()
+	return s, nil
+}
+
+func publicURL(cfg Config, bound net.Addr) (*url.URL, error) {
+	if cfg.PublicURL == "" {
+		host, _, _ := net.SplitHostPort(cfg.Listen) // Listen has resolved it
+		if host == "" || net.ParseIP(host).IsUnspecified() {
+			host = "localhost"
+		}
+		tcp, _ := bound.(*net.TCPAddr)
+		public := &url.URL{Scheme: "https", Host: net.JoinHostPort(host, strconv.Itoa(tcp.Port))}
+		if cfg.PlainHTTP {
+			public.Scheme = "http"
+		}
+		return public, nil
+	}
+	given, err := url.Parse(cfg.PublicURL)
+	if err != nil || given.Hostname() == "" || (given.Scheme != "https" && given.Scheme != "http") ||
+		(given.Path != "" && given.Path != "/") || given.RawQuery != "" || given.Fragment != "" || given.User != nil {
+		return nil, fmt.Errorf("the public address %q must look like https://host or https://host:port, with no path", cfg.PublicURL)
+	}
+	if given.Scheme == "http" && (!cfg.PlainHTTP || !IsLoopback(given.Hostname())) {
+		return nil, fmt.Errorf("the public address %q must start with https://", cfg.PublicURL)
+	}
+	return &url.URL{Scheme: given.Scheme, Host: given.Host}, nil
+}
+
+// IsLoopback reports whether a host name or address can only be this machine.
+func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+
+// Addr returns the address that was bound.
+func (s *Server) Addr() net.Addr { return s.listener.Addr() }
+
+// Close gives the port up without serving. After Serve it does nothing.
+func (s *Server) Close() { _ = s.listener.Close() }
+
+// Serve answers requests until ctx ends, then lets those under way finish. /healthz needs no
+// sign-in and tells only whether healthy returns nil.
+func (s *Server) Serve(ctx context.Context, handler http.Handler, healthy func(context.Context) error) error {
+	server := &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("X-Content-Type-Options", "nosniff")
+			if r.URL.Path == "/healthz" {
+				s.health(w, r, healthy)
+				return
+			}
+			s.watchStalls(handler, w, s.proxies.resolve(r))
+		}),
+		TLSConfig:         s.tls,
+		ReadHeaderTimeout: headerTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelInfo),
+	}
+	failed := make(chan error, 1)
+	go func() {
+		if s.tls == nil {
+			failed <- server.Serve(s.listener)
+		} else {
+			failed <- server.ServeTLS(s.listener, "", "")
+		}
+	}()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		s.log.WarnContext(ctx, "cutting off requests that did not finish", "after", stopGrace)
+		return server.Close()
+	}
+	return nil
+}
+
+func (s *Server) health(w http.ResponseWriter, r *http.Request, healthy func(context.Context) error) {
+	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
+	defer cancel()
+	w.Header().Set("Cache-Control", "no-store")
+	if err := healthy(ctx); err != nil {
+		s.log.WarnContext(ctx, "unhealthy", "error", err)
+		http.Error(w, "unavailable", http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = fmt.Fprintln(w, "ok")
+}
