@@ -1,0 +1,102 @@
+package lake
+
+import (
+	"context"
+	"io"
+	"iter"
+
+	"github.com/catalogchain/catalogchain/proto/fault"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+// Batch is a stored batch whose manifest has been checked. It holds no file open.
+type Batch struct {
+	Manifest
+	Digest string // of the manifest
+
+	lake *Lake
+	dir  string
+}
+
+// Batch opens the batch that a ledger record describes.
+func (l *Lake) Batch(ctx context.Context, record *ledgerpb.Batch) (*Batch, error) {
+	dir, err := within("batches", record.GetLakeId())
+	if err != nil {
+		return nil, err
+	}
+	name, err := manifestPath(dir, record.GetManifest(), record.GetEncrypted())
+	if err != nil {
+		return nil, err
+	}
+	m, err := l.readManifest(ctx, name, record.GetManifest())
+	if err != nil {
+		return nil, err
+	}
+	if m.ID != record.GetLakeId() || m.Entry != record.GetEntry() || m.Mode != record.GetMode() || m.RowRoot != record.GetRowRoot() ||
+		m.Received != record.GetReceived() || m.Accepted != record.GetAccepted() || m.SetAside != record.GetSetAside() {
+		return nil, damaged(name, "its entry, mode, counts or row root are not those on the ledger", "其目录、更新方式、行数或行根与链上记录不符")
+	}
+	return &Batch{Manifest: *m, Digest: record.GetManifest(), lake: l, dir: dir}, nil
+}
+
+// Record returns the lake's part of the batch's ledger record. The caller adds task and version.
+func (b *Batch) Record() *ledgerpb.Batch {
+	return &ledgerpb.Batch{
+		Entry: b.Entry, Mode: b.Mode, LakeId: b.ID, Manifest: b.Digest, RowRoot: b.RowRoot, Encrypted: b.Encrypted,
+		Received: b.Received, Accepted: b.Accepted, SetAside: b.SetAside,
+	}
+}
+
+// Rows streams a view. A row and its Values are reused after the loop's turn; their text is not.
+// Damage ends the sequence with ErrDamaged, and every row before that is sound.
+func (b *Batch) Rows(ctx context.Context, view View) iter.Seq2[*Row, error] {
+	return eachRow(func(use func(*Row) error) error { return b.scanRows(ctx, view, false, use) })
+}
+
+// Copy writes the plain bytes of one of the manifest's files, checking them on the way.
+func (b *Batch) Copy(ctx context.Context, w io.Writer, file File) error {
+	chunks, err := b.lake.openChunked(ctx, b.dir, file)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = chunks.plain.Close() }()
+	return chunks.copyTo(ctx, w)
+}
+
+// CheckFiles checks every byte of every file against the manifest. The error names each damaged
+// file; see fault.Error.Problems.
+func (b *Batch) CheckFiles(ctx context.Context) error {
+	var problems fault.List
+	for _, file := range b.files() {
+		if err := b.Copy(ctx, io.Discard, file); ErrDamaged.Is(err) {
+			problems.Add(fault.From(err))
+		} else if err != nil {
+			return err
+		}
+	}
+	return problems.Err()
+}
+
+// Verify checks all that the lake holds for a ledger record: the manifest, every byte of every
+// file, and that the rows give the record's count and root.
+func (l *Lake) Verify(ctx context.Context, record *ledgerpb.Batch) error {
+	b, err := l.Batch(ctx, record)
+	if err != nil {
+		return err
+	}
+	if err := b.CheckFiles(ctx); err != nil {
+		return err
+	}
+	var tree Tree
+	if err := b.scan(ctx, Raw, false, tree.addAll); err != nil {
+		return err
+	}
+	return b.checkRoot(&tree)
+}
+
+func (b *Batch) checkRoot(tree *Tree) error {
+	if tree.Rows() != b.Received || tree.Root() != b.RowRoot {
+		return damaged(b.dir, "its rows do not give the count and root on the ledger", "其数据行与链上记录的行数或行根不符")
+	}
+	return nil
+}

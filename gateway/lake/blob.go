@@ -1,0 +1,90 @@
+package lake
+
+import (
+	"context"
+	"crypto/sha256"
+	"hash"
+	"io"
+)
+
+// BlobWriter writes a file that belongs to no batch and whose whole digest goes on the ledger, such
+// as a delivery. Blobs are always encrypted.
+type BlobWriter struct {
+	out  *fileWriter
+	hash hash.Hash
+	size int64
+}
+
+func blobPath(name string) (string, error) {
+	path, err := within("blobs", name)
+	return path + encryptedSuffix, err
+}
+
+// CreateBlob starts a blob, which on Commit replaces any other of its name. Callers defer Abort.
+func (l *Lake) CreateBlob(ctx context.Context, name string) (*BlobWriter, error) {
+	path, err := blobPath(name)
+	if err != nil {
+		return nil, err
+	}
+	out, err := l.createFile(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return &BlobWriter{out: out, hash: sha256.New()}, nil
+}
+
+// Write appends to the blob.
+func (w *BlobWriter) Write(p []byte) (int, error) {
+	w.hash.Write(p)
+	w.size += int64(len(p))
+	return w.out.Write(p)
+}
+
+// Commit makes the blob last, and returns the digest and size of its plain bytes.
+func (w *BlobWriter) Commit() (digest string, size int64, err error) {
+	return NameDigest(w.hash.Sum(nil)), w.size, w.out.commit()
+}
+
+// Abort drops the blob, unless it was committed.
+func (w *BlobWriter) Abort() { w.out.upload.Abort() }
+
+// OpenBlob checks all of a blob against its digest before it returns. Should the file change
+// afterwards, decryption fails at that place.
+func (l *Lake) OpenBlob(ctx context.Context, name, digest string) (*Reader, error) {
+	path, err := blobPath(name)
+	if err != nil {
+		return nil, err
+	}
+	blob, err := l.openFile(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.New()
+	_, err = io.Copy(sum, io.NewSectionReader(blob, 0, blob.Size()))
+	if err == nil && NameDigest(sum.Sum(nil)) != digest {
+		err = wrongDigest(path)
+	}
+	if err != nil {
+		_ = blob.Close()
+		return nil, explain(path, err)
+	}
+	return blob, nil
+}
+
+// HasBlob reports whether a blob is kept.
+func (l *Lake) HasBlob(ctx context.Context, name string) (bool, error) {
+	path, err := blobPath(name)
+	if err != nil {
+		return false, err
+	}
+	return l.store.Has(ctx, path)
+}
+
+// RemoveBlob deletes a blob, which need not exist.
+func (l *Lake) RemoveBlob(ctx context.Context, name string) error {
+	path, err := blobPath(name)
+	if err != nil {
+		return err
+	}
+	return l.store.Remove(ctx, path)
+}

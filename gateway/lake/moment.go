@@ -1,0 +1,123 @@
+package lake
+
+import (
+	"bytes"
+	"strings"
+	"time"
+)
+
+const (
+	microsPerDay = 24 * 60 * 60 * 1_000_000
+	// chinaOffset is the clock on which a time that names its zone is kept.
+	chinaOffset = 8 * time.Hour
+)
+
+// scanner takes a date or a time apart from the left. One failed step fails the whole.
+type scanner struct {
+	rest   string
+	failed bool
+}
+
+func (s *scanner) digits(least, most, limit int) int {
+	n, count := 0, 0
+	for ; count < min(most, len(s.rest)) && s.rest[count]-'0' <= 9; count++ {
+		n = n*10 + int(s.rest[count]-'0')
+	}
+	s.rest = s.rest[count:]
+	s.failed = s.failed || count < least || n > limit
+	return n
+}
+
+func (s *scanner) skip(marks ...string) bool {
+	for _, mark := range marks {
+		if strings.HasPrefix(s.rest, mark) {
+			s.rest = s.rest[len(mark):]
+			return true
+		}
+	}
+	return false
+}
+
+func (s *scanner) need(marks ...string) { s.failed = s.failed || !s.skip(marks...) }
+
+// parseMoment reads a date that starts with its year, and any time after it, as microseconds from
+// 1970 on the same clock. The machine's zone plays no part.
+func parseMoment(text string) (micros int64, ok bool) {
+	s := scanner{rest: text}
+	year := s.digits(4, 4, 9999)
+	var month, day int
+	var clock time.Duration
+	if s.skip("-", "/", ".", "年") {
+		month = s.digits(1, 2, 12)
+		s.need("-", "/", ".", "月")
+		day = s.digits(1, 2, 31)
+		if s.skip("日 ", "日", " ", "T") && s.rest != "" {
+			clock = s.clock()
+		}
+	} else {
+		month, day = s.digits(2, 2, 12), s.digits(2, 2, 31)
+		if s.rest != "" {
+			clock = duration(s.digits(2, 2, 23), s.digits(2, 2, 59), s.digits(2, 2, 59))
+		}
+	}
+	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	ok = !s.failed && s.rest == "" && year > 0 && month > 0 && date.Day() == day
+	return date.UnixMicro() + clock.Microseconds(), ok
+}
+
+func (s *scanner) clock() time.Duration {
+	hour := s.digits(1, 2, 23)
+	s.need(":")
+	clock := duration(hour, s.digits(2, 2, 59), 0)
+	if s.skip(":") {
+		clock += duration(0, 0, s.digits(2, 2, 59))
+		if s.skip(".") {
+			before := len(s.rest)
+			nanos := s.digits(1, 9, 1e9)
+			for range 9 - (before - len(s.rest)) {
+				nanos *= 10
+			}
+			clock += time.Duration(nanos).Truncate(time.Microsecond)
+		}
+	}
+	switch {
+	case s.skip("Z"):
+		return clock + chinaOffset
+	case s.skip("+"):
+		return clock + chinaOffset - s.offset()
+	case s.skip("-"):
+		return clock + chinaOffset + s.offset()
+	}
+	return clock
+}
+
+func (s *scanner) offset() time.Duration {
+	hours := s.digits(2, 2, 14)
+	if s.rest == "" {
+		return duration(hours, 0, 0)
+	}
+	s.skip(":")
+	return duration(hours, s.digits(2, 2, 59), 0)
+}
+
+func duration(hours, minutes, seconds int) time.Duration {
+	return time.Duration((hours*60+minutes)*60+seconds) * time.Second
+}
+
+func appendDate(b []byte, t time.Time) []byte {
+	year, month, day := t.Date()
+	b = append(appendPadded(b, year, 4), '-')
+	b = append(appendPadded(b, int(month), 2), '-')
+	return appendPadded(b, day, 2)
+}
+
+func appendDateTime(b []byte, t time.Time) []byte {
+	hour, minute, second := t.Clock()
+	b = appendPadded(append(appendDate(b, t), ' '), hour, 2)
+	b = appendPadded(append(b, ':'), minute, 2)
+	b = appendPadded(append(b, ':'), second, 2)
+	if t.Nanosecond() == 0 {
+		return b
+	}
+	return bytes.TrimRight(appendPadded(append(b, '.'), t.Nanosecond()/1000, 6), "0")
+}

@@ -1,0 +1,115 @@
+package lake
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
+)
+
+// A file has the batch's columns and then these. They are found by place, never by name.
+const (
+	positionColumn = iota
+	lineColumn
+	opColumn
+	orderColumn
+	saltColumn
+	noteColumn
+	textNameColumn // the two halves of one map, from a column's name to its value as received
+	textColumn
+)
+
+// narrowDigits is the most digits of a decimal that is stored in 64 bits.
+const narrowDigits = 18
+
+var compression = &zstd.Codec{Level: zstd.SpeedFastest}
+
+// orderedGroup keeps its fields in the order given, where parquet.Group sorts them by name.
+type orderedGroup struct {
+	parquet.Group
+	fields []parquet.Field
+}
+
+func (g *orderedGroup) Fields() []parquet.Field { return g.fields }
+
+func (g *orderedGroup) add(name string, node parquet.Node) {
+	g.Group[name] = node
+	g.fields = append(g.fields, parquet.Group{name: node}.Fields()[0])
+}
+
+func (cs Columns) schema() *parquet.Schema {
+	group := &orderedGroup{Group: parquet.Group{}}
+	for i := range cs {
+		group.add(cs[i].Name, parquet.Optional(cs[i].node()))
+	}
+	// The lake's own names give way to an item that starts as they do.
+	prefix := "_"
+	for slices.ContainsFunc(cs, func(c Column) bool { return strings.HasPrefix(c.Name, prefix) }) {
+		prefix += "_"
+	}
+	counter := parquet.Encoded(parquet.Int(64), &parquet.DeltaBinaryPacked)
+	group.add(prefix+"position", counter)
+	group.add(prefix+"line", counter)
+	group.add(prefix+"op", counter)
+	group.add(prefix+"order", counter)
+	group.add(prefix+"salt", parquet.Compressed(parquet.Leaf(parquet.FixedLenByteArrayType(len(Salt{}))), &parquet.Uncompressed))
+	group.add(prefix+"note", parquet.String())
+	group.add(prefix+"text", parquet.Map(parquet.String(), parquet.Leaf(parquet.ByteArrayType)))
+	return parquet.NewSchema("row", group)
+}
+
+func (c *Column) wide() bool { return c.Type == Decimal && c.Precision > narrowDigits }
+
+func (c *Column) node() parquet.Node {
+	switch c.Type {
+	case Text:
+		return parquet.String()
+	case Binary:
+		return parquet.Leaf(parquet.ByteArrayType)
+	case Integer:
+		return parquet.Int(64)
+	case Decimal:
+		if c.wide() {
+			return parquet.Decimal(c.Scale, c.Precision, parquet.FixedLenByteArrayType(16))
+		}
+		return parquet.Decimal(c.Scale, c.Precision, parquet.Int64Type)
+	case Float:
+		return parquet.Leaf(parquet.DoubleType)
+	case Boolean:
+		return parquet.Leaf(parquet.BooleanType)
+	case Date:
+		return parquet.Date()
+	default:
+		return parquet.TimestampAdjusted(parquet.Microsecond, false)
+	}
+}
+
+// stored makes Parquet's value of a parsed one. A wide decimal's bytes are appended to arena.
+func (c *Column) stored(i int128, arena *[]byte) parquet.Value {
+	switch {
+	case c.wide():
+		*arena = i.appendBytes(*arena)
+		return parquet.FixedLenByteArrayValue((*arena)[len(*arena)-16:])
+	case c.Type == Float:
+		return parquet.DoubleValue(math.Float64frombits(i.low))
+	case c.Type == Boolean:
+		return parquet.BooleanValue(i.low != 0)
+	case c.Type == Date:
+		return parquet.Int32Value(int32(i.int64())) //nolint:gosec // days of years up to 9999
+	}
+	return parquet.Int64Value(i.int64())
+}
+
+// loaded undoes stored.
+func (c *Column) loaded(v *parquet.Value) int128 {
+	switch {
+	case c.wide():
+		return int128{binary.BigEndian.Uint64(v.ByteArray()), binary.BigEndian.Uint64(v.ByteArray()[8:])}
+	case c.Type == Date:
+		return widen(int64(v.Int32()))
+	}
+	return widen(v.Int64())
+}

@@ -1,0 +1,74 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/catalogchain/catalogchain/gateway/durable"
+)
+
+// Store holds the lake's files under slash-separated names. It is not trusted with their content.
+type Store interface {
+	// Create starts a file, which appears only when it is committed.
+	Create(ctx context.Context, name string) (Upload, error)
+	// Open returns a file and its size, or an error that is fs.ErrNotExist.
+	Open(ctx context.Context, name string) (Object, int64, error)
+	// Has reports whether there is a file of that name, or anything below it.
+	Has(ctx context.Context, name string) (bool, error)
+	// Remove deletes the file of that name, or all below it. There need be none.
+	Remove(ctx context.Context, name string) error
+}
+
+// Upload is a file being written to a Store.
+type Upload interface {
+	io.Writer
+	// Commit returns once the whole file would survive a power cut.
+	Commit() error
+	// Abort drops the file, unless it was committed.
+	Abort()
+}
+
+// Object is a file being read from a Store, by several goroutines at once.
+type Object interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// Folder is the Store on a local disk.
+type Folder string
+
+func (f Folder) path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
+
+// Create implements Store.
+func (f Folder) Create(_ context.Context, name string) (Upload, error) {
+	return durable.Create(f.path(name))
+}
+
+// Open implements Store.
+func (f Folder) Open(_ context.Context, name string) (Object, int64, error) {
+	file, err := os.Open(f.path(name))
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, 0, errors.Join(err, file.Close())
+	}
+	return file, info.Size(), nil
+}
+
+// Has implements Store.
+func (f Folder) Has(_ context.Context, name string) (bool, error) {
+	_, err := os.Stat(f.path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Remove implements Store.
+func (f Folder) Remove(_ context.Context, name string) error { return durable.RemoveAll(f.path(name)) }

@@ -1,0 +1,245 @@
+package lake
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// maxRowMB is the limit on one row.
+const maxRowMB = 64
+
+// Spec describes a batch to be written.
+type Spec struct {
+	// ID names the batch's folder, and may have slashes. It becomes the record's lake_id.
+	ID      string
+	Entry   string
+	Mode    Mode
+	Columns Columns
+	// Plain leaves the rows unencrypted. It is only for data graded not sensitive.
+	Plain bool
+}
+
+// Writer writes one batch. While the caller fills one block of rows, the one before is hashed,
+// typed and compressed on the other processors. It is for one goroutine.
+type Writer struct {
+	lake     *Lake
+	dir      string
+	manifest Manifest
+	keyed    bool
+	salts    *Salts
+
+	filling, flushing *block
+	flush             errgroup.Group // holds the first error for good
+
+	// These belong to the flush while one is under way.
+	tree Tree
+	keys *keySet // nil unless repeated keys are being counted
+	runs []*runWriter
+	rows []*Row
+}
+
+// Create starts a batch. Callers defer Close.
+//
+// It refuses an id that has files already, since the ledger may hold that batch. Whoever knows
+// that it does not calls Remove first.
+func (l *Lake) Create(ctx context.Context, spec Spec) (*Writer, error) {
+	dir, err := within("batches", spec.ID)
+	if err := errors.Join(err, spec.Columns.check()); err != nil {
+		return nil, err
+	}
+	if spec.Mode != Replace && spec.Mode != Append && (spec.Mode != Merge || !spec.Columns.Keyed()) {
+		return nil, fmt.Errorf("the mode %q is unknown, or needs a key", spec.Mode)
+	}
+	if taken, err := l.store.Has(ctx, dir); err != nil {
+		return nil, err
+	} else if taken {
+		return nil, fmt.Errorf("the lake already has a batch %q", spec.ID)
+	}
+	w := l.newWriter(dir, Manifest{
+		Format: Format, ID: spec.ID, Generation: 1, Entry: spec.Entry, Mode: spec.Mode,
+		Encrypted: !spec.Plain, Columns: slices.Clone(spec.Columns),
+	})
+	// The seed is not kept, so that a salt can be erased with its row.
+	var seed [32]byte
+	_, _ = rand.Read(seed[:]) // never fails
+	w.salts = NewSalts(seed)
+	if w.keyed = spec.Columns.Keyed(); w.keyed {
+		w.keys = l.newKeySet(spec.Columns)
+	}
+	return w, nil
+}
+
+func (l *Lake) newWriter(dir string, manifest Manifest) *Writer {
+	w := &Writer{lake: l, dir: dir, manifest: manifest, filling: new(block), flushing: new(block)}
+	for _, name := range []string{acceptedRun, setAsideRun, erasedRun} {
+		w.runs = append(w.runs, &runWriter{batch: w, name: name, encoder: encoder{columns: manifest.Columns}})
+	}
+	return w
+}
+
+// Write adds a row, which is set aside if it has a Note. The caller may reuse row.Values.
+func (w *Writer) Write(ctx context.Context, row Row) error {
+	m := &w.manifest
+	switch {
+	case len(row.Values) != len(m.Columns):
+		return fmt.Errorf("a row has %d values for %d columns", len(row.Values), len(m.Columns))
+	case row.Op > Delete || row.Op == Delete && !w.keyed:
+		return fmt.Errorf("the operation %d is unknown, or needs a key", row.Op)
+	}
+	size := row.size()
+	if size > maxRowMB<<20 {
+		return ErrRowTooLarge.New(maxRowMB)
+	}
+	m.Received++
+	if row.Note == "" {
+		m.Accepted++
+	} else {
+		m.SetAside++
+	}
+	row.Position, row.Salt = int64(m.Received), w.salts.Next() //nolint:gosec // a count
+	return w.add(ctx, row, size)
+}
+
+func (w *Writer) add(ctx context.Context, row Row, size int) error {
+	w.filling.add(row, size)
+	if len(w.filling.rows) < w.lake.limits.blockRows && w.filling.size < w.lake.limits.blockBytes {
+		return nil
+	}
+	return w.startFlush(ctx)
+}
+
+func (w *Writer) startFlush(ctx context.Context) error {
+	if err := errors.Join(w.flush.Wait(), ctx.Err()); err != nil {
+		return err
+	}
+	full := w.filling
+	w.filling, w.flushing = w.flushing, full
+	w.filling.reset()
+	w.flush.Go(func() error {
+		var work errgroup.Group
+		work.Go(func() error { return w.tree.addAll(full.rows) })
+		work.Go(func() error { return w.noteKeys(full.rows) })
+		work.Go(func() error { return w.store(ctx, full) })
+		return work.Wait()
+	})
+	return nil
+}
+
+func (w *Writer) noteKeys(rows []Row) error {
+	for i := 0; w.keys != nil && i < len(rows); i++ {
+		if rows[i].Note == "" {
+			if err := w.keys.add(&rows[i], 0); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *Writer) store(ctx context.Context, b *block) error {
+	for _, run := range w.runs {
+		w.rows = w.rows[:0]
+		for i := range b.rows {
+			if runOf(&b.rows[i]) == run.name {
+				w.rows = append(w.rows, &b.rows[i])
+			}
+		}
+		if len(w.rows) > 0 {
+			if err := run.write(ctx, w.rows, b.size*len(w.rows)/len(b.rows)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Declare records how many rows the provider says it sent. If the batch ends with another number,
+// it is kept but the current state stops before it.
+func (w *Writer) Declare(rows uint64) { w.manifest.Declared = &rows }
+
+// Attach keeps a file with the batch, byte for byte. It is always encrypted, because it may hold
+// more than the graded items.
+func (w *Writer) Attach(ctx context.Context, title string, content io.Reader) error {
+	name := fmt.Sprintf("attachment-%05d%s", len(w.manifest.Attachments)+1, encryptedSuffix)
+	out, err := w.lake.createChunked(ctx, w.dir, name)
+	if err != nil {
+		return err
+	}
+	defer out.out.upload.Abort()
+	whole := sha256.New()
+	if _, err := io.Copy(io.MultiWriter(out, whole), content); err != nil {
+		return err
+	}
+	file, err := out.commit()
+	if err != nil {
+		return err
+	}
+	file.Title, file.Digest = title, NameDigest(whole.Sum(nil))
+	w.manifest.Attachments = append(w.manifest.Attachments, file)
+	return nil
+}
+
+// Commit writes the manifest. Once it returns, the batch is on disk and may go on the ledger.
+func (w *Writer) Commit(ctx context.Context) (*Batch, error) {
+	if err := w.endRuns(ctx); err != nil {
+		return nil, err
+	}
+	m := &w.manifest
+	m.RowRoot = w.tree.Root()
+	if w.keys != nil {
+		if err := w.keys.resolve(ctx, func(_, _ *keyedRow) { m.Repeated++ }); err != nil {
+			return nil, err
+		}
+	}
+	return w.seal(ctx)
+}
+
+func (w *Writer) endRuns(ctx context.Context) error {
+	if err := w.startFlush(ctx); err != nil {
+		return err
+	}
+	if err := w.flush.Wait(); err != nil {
+		return err
+	}
+	m := &w.manifest
+	m.Runs, m.Views = map[string][]File{}, map[View][]string{Raw: {}, Accepted: {}, SetAside: {}}
+	viewOf := map[string]View{acceptedRun: Accepted, setAsideRun: SetAside}
+	for _, run := range w.runs {
+		if err := run.endFile(); err != nil {
+			return err
+		}
+		if len(run.files) > 0 {
+			m.Runs[run.name], m.Views[Raw] = run.files, append(m.Views[Raw], run.name)
+			if view, ok := viewOf[run.name]; ok {
+				m.Views[view] = []string{run.name}
+			}
+		}
+	}
+	return nil
+}
+
+func (w *Writer) seal(ctx context.Context) (*Batch, error) {
+	digest, err := w.lake.writeManifest(ctx, w.dir, &w.manifest)
+	if err != nil {
+		return nil, err
+	}
+	return &Batch{Manifest: w.manifest, Digest: digest, lake: w.lake, dir: w.dir}, nil
+}
+
+// Close ends the work and drops any file that is half written. Finished files stay until Remove.
+func (w *Writer) Close() {
+	_ = w.flush.Wait()
+	for _, run := range w.runs {
+		run.abort()
+	}
+	if w.keys != nil {
+		w.keys.close()
+	}
+}
