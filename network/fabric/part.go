@@ -1,0 +1,214 @@
+package fabric
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Kind is what a part is.
+type Kind string
+
+// The kinds of part, in the order in which they start.
+const (
+	OrdererPart   Kind = "orderer"
+	ChaincodePart Kind = "chaincode"
+	PeerPart      Kind = "peer"
+	GatewayPart   Kind = "gateway"
+)
+
+const (
+	stopGrace  = 20 * time.Second
+	maxLogSize = 64 << 20
+)
+
+// logDefaults yield to the operator's environment. At Fabric's own level a busy peer logs several
+// lines for each transaction.
+var logDefaults = []string{
+	"FABRIC_LOGGING_SPEC=warn",
+	"FABRIC_LOGGING_FORMAT=%{time:2006-01-02 15:04:05.000 MST} %{level:.4s} [%{module}] %{message}",
+}
+
+var errLocked = errors.New("locked by another process")
+
+// Part is one process of a node. It outlives the command that starts it.
+//
+// The process inherits a lock on the file that holds its id. The lock ends with the process, so
+// an id left by a crash or a reboot is never mistaken for a running part, and never signalled.
+type Part struct {
+	Node string
+	Name string // of its folder in the node's
+	Kind Kind
+	Port int
+
+	dir        string
+	command    []string // a peer's or orderer's starts with the bare name of Fabric's program
+	env        []string
+	supervised bool
+}
+
+func (p Part) String() string { return p.Node + "/" + p.Name }
+
+// Log is the path of the part's output.
+func (p Part) Log() string { return filepath.Join(p.dir, "log") }
+
+func (p Part) pidFile() string { return filepath.Join(p.dir, "pid") }
+
+// Running says whether the part's process is alive or, under a supervisor, whether it listens.
+func (p Part) Running() bool {
+	if p.supervised {
+		return p.dial() == nil
+	}
+	return isLocked(p.pidFile())
+}
+
+func (p Part) dial() error {
+	conn, err := net.DialTimeout("tcp", local(p.Port), time.Second)
+	if err != nil {
+		return err
+	}
+	return conn.Close()
+}
+
+// Start starts the part unless it is running, and does not wait for it to listen.
+func (p Part) Start() error {
+	if p.supervised || p.Running() {
+		return nil
+	}
+	if err := p.spawn(); err != nil {
+		return fmt.Errorf("start %s: %w", p, err)
+	}
+	return nil
+}
+
+func (p Part) spawn() error {
+	program := p.command[0]
+	if p.Kind == PeerPart || p.Kind == OrdererPart {
+		programs, err := findPrograms()
+		if err != nil {
+			return err
+		}
+		program = programs[program]
+	}
+	if err := checkFree(p.Port); err != nil {
+		return fmt.Errorf("another program has its port: %w", err)
+	}
+	lock, err := lockFile(p.pidFile())
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if err := lock.Truncate(0); err != nil {
+		return err
+	}
+	log, err := p.openLog()
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+
+	cmd := exec.Command(program, p.command[1:]...) //nolint:gosec // the operator's own programs
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = p.dir, log, log, []*os.File{lock}
+	cmd.Env = slices.Concat(logDefaults, inheritedEnv(), p.env)
+	detach(cmd)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go func() { _ = cmd.Wait() }() // leaves no zombie if this process lives on
+	if _, err := lock.WriteString(strconv.Itoa(cmd.Process.Pid)); err != nil {
+		return errors.Join(err, cmd.Process.Kill())
+	}
+	return nil
+}
+
+// inheritedEnv drops what Fabric would read as settings: a shell prepared for the peer CLI must
+// not give every peer the same identity.
+func inheritedEnv() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "CORE_") || strings.HasPrefix(entry, "ORDERER_")
+	})
+}
+
+func (p Part) openLog() (*os.File, error) {
+	if info, err := os.Stat(p.Log()); err == nil && info.Size() > maxLogSize {
+		if err := os.Rename(p.Log(), p.Log()+".old"); err != nil {
+			return nil, err
+		}
+	}
+	return os.OpenFile(p.Log(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+}
+
+// Stop asks the part to end, kills it if it will not, and returns when it is gone.
+func (p Part) Stop(ctx context.Context) error {
+	grace, cancel := context.WithTimeout(ctx, stopGrace)
+	defer cancel()
+	if err := p.end(grace, syscall.SIGTERM); err == nil || ctx.Err() != nil {
+		return err
+	}
+	return p.Kill(ctx)
+}
+
+// Kill ends the part as a power cut would, and returns when it is gone.
+func (p Part) Kill(ctx context.Context) error { return p.end(ctx, syscall.SIGKILL) }
+
+func (p Part) end(ctx context.Context, signal os.Signal) error {
+	if p.supervised || !p.Running() {
+		return nil
+	}
+	if err := p.signal(signal); err != nil && !errors.Is(err, os.ErrProcessDone) {
+		return fmt.Errorf("stop %s: %w", p, err)
+	}
+	for p.Running() {
+		if err := sleep(ctx, 20*time.Millisecond); err != nil {
+			return fmt.Errorf("stop %s: %w", p, err)
+		}
+	}
+	return nil
+}
+
+func (p Part) signal(signal os.Signal) error {
+	text, err := os.ReadFile(p.pidFile())
+	if err != nil {
+		return err
+	}
+	pid, err := strconv.Atoi(string(text))
+	if err != nil || pid <= 1 {
+		return fmt.Errorf("%s holds no process id", p.pidFile())
+	}
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return err
+	}
+	return process.Signal(signal)
+}
+
+// checkAlive explains a part that ought to be running and is not.
+func (p Part) checkAlive() error {
+	if p.supervised || p.Running() {
+		return nil
+	}
+	return fmt.Errorf("%s has stopped; %s ends:\n%s", p, p.Log(), p.logTail())
+}
+
+func (p Part) logTail() []byte {
+	const size = 2 << 10
+	file, err := os.Open(p.Log())
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	_, _ = file.Seek(-size, io.SeekEnd) // a shorter log is read whole
+	tail, _ := io.ReadAll(file)
+	return bytes.TrimSpace(tail)
+}

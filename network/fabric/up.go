@@ -1,0 +1,249 @@
+package fabric
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/catalogchain/catalogchain/network/channel"
+)
+
+// Up starts whatever is not running and returns once each node has committed a transaction and its
+// gateway listens. It does only what is missing, so it founds, joins, resumes and repairs alike.
+// If it fails or ctx ends, the parts that have started go on running.
+func (n *Network) Up(ctx context.Context) error {
+	c, err := n.assemble()
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	for _, step := range []func(context.Context) error{
+		c.startLedger, c.join, c.catchUp, c.approve, c.defineFirst, c.register, c.confirm, c.followChannel, c.prune, c.startGateways,
+	} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Down stops every part and keeps all data.
+func (n *Network) Down(ctx context.Context) error {
+	if len(n.Nodes) == 0 {
+		return n.errEmpty()
+	}
+	unlock, err := n.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return stop(ctx, n.Parts())
+}
+
+// stop lets the gateways finish their writes before the ledger goes.
+func stop(ctx context.Context, parts []Part) error {
+	errs := make([]error, len(parts))
+	for _, gateways := range []bool{true, false} {
+		var group sync.WaitGroup
+		for i, part := range parts {
+			if (part.Kind == GatewayPart) == gateways {
+				group.Go(func() { errs[i] = part.Stop(ctx) })
+			}
+		}
+		group.Wait()
+	}
+	return errors.Join(errs...)
+}
+
+// start starts parts and waits until they listen.
+func (n *Network) start(ctx context.Context, parts ...Part) error {
+	for _, part := range parts {
+		if err := part.Start(); err != nil {
+			return err
+		}
+	}
+	c := crew{Network: n, watched: parts}
+	for _, part := range parts {
+		if err := c.await(ctx, part.String()+" to listen", func(context.Context) error { return part.dial() }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *crew) startLedger(ctx context.Context) error {
+	for _, s := range c.sessions {
+		if !s.node.Supervised {
+			if _, err := findPrograms(); err != nil {
+				return err
+			}
+		}
+		if err := s.node.configure(); err != nil {
+			return s.node.fail(err)
+		}
+		c.watched = append(c.watched, slices.DeleteFunc(s.node.ledgerParts(), func(p Part) bool { return p.supervised })...)
+	}
+	return c.start(ctx, c.watched...)
+}
+
+// join gives block 0 to the peers and to the orderers that it names. Later orderers start from a
+// later block, in followChannel.
+func (c *crew) join(ctx context.Context) error {
+	return c.each(ctx, "join the channel", func(ctx context.Context, s *session) error {
+		invitation := s.node.invitation
+		for _, o := range s.node.Orderers {
+			founding, err := s.node.serves(o, invitation.genesis.Config)
+			if founding {
+				o.Admitted = true
+				err = s.node.joinOrderer(ctx, o, invitation.Genesis)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return s.joinPeer(ctx)
+	})
+}
+
+// catchUp waits until each peer has the blocks that the others had when it first asked them.
+func (c *crew) catchUp(ctx context.Context) error {
+	var targets sync.Map
+	return c.each(ctx, "catch up", func(ctx context.Context, s *session) error {
+		target, asked := targets.Load(s)
+		if !asked {
+			target = slices.Max(s.heights(ctx, s.node.invitation.latest.Config))
+			targets.Store(s, target)
+		}
+		height, err := s.height(ctx)
+		if err != nil {
+			return fmt.Errorf("its peer has not reached the block that admits it: %w", err)
+		}
+		if want, _ := target.(uint64); height < want {
+			return fmt.Errorf("its peer has %d of %d blocks", height, want)
+		}
+		return nil
+	})
+}
+
+// defineFirst has the founder commit the first definition, and the others wait for it.
+func (c *crew) defineFirst(ctx context.Context) error {
+	return c.each(ctx, "see the chaincode defined", func(ctx context.Context, s *session) error {
+		first := s.node.invitation.Chaincode
+		if !s.node.isFounder() {
+			defined, err := s.definition(ctx, first.Name)
+			if err == nil && defined.Sequence == 0 {
+				err = fmt.Errorf("the founder, %s, has not defined it yet", s.node.invitation.Founder)
+			}
+			return err
+		}
+		awaited, err := s.define(ctx, first)
+		if len(awaited) > 0 {
+			return fmt.Errorf("still to join: %s", strings.Join(awaited, ", "))
+		}
+		return err
+	})
+}
+
+// register has the founder put the founding nodes in the application's registry.
+func (c *crew) register(ctx context.Context) error {
+	for _, s := range c.sessions {
+		if !s.node.isFounder() || c.Registry == nil {
+			continue
+		}
+		contract, err := s.application()
+		if err != nil {
+			return err
+		}
+		state, err := s.config(ctx)
+		if err != nil {
+			return err
+		}
+		for _, node := range s.node.invitation.Founding {
+			if _, still := state.Member(node.ID); !still {
+				continue
+			}
+			err := c.await(ctx, "the founder to register "+node.ID, func(ctx context.Context) error {
+				return c.Registry.Register(ctx, contract, node)
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *crew) confirm(ctx context.Context) error {
+	if c.Registry == nil {
+		return nil
+	}
+	return c.each(ctx, "commit a transaction", func(ctx context.Context, s *session) error {
+		contract, err := s.application()
+		if err != nil {
+			return err
+		}
+		return c.Registry.Confirm(ctx, contract, s.node.ID)
+	})
+}
+
+func (c *crew) followChannel(ctx context.Context) error {
+	c.watched = nil
+	return c.each(ctx, "follow the channel's configuration", func(ctx context.Context, s *session) error {
+		block, err := s.configBlock(ctx)
+		if err != nil {
+			return err
+		}
+		state, err := readConfig(block)
+		if err != nil {
+			return err
+		}
+		if err := c.follow(ctx, s.node, state); err != nil {
+			return err
+		}
+		for _, o := range s.node.Orderers {
+			if err := s.node.joinOrderer(ctx, o, block); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// follow brings a node's folder in line with the channel, and stops what the channel has dropped.
+func (n *Network) follow(ctx context.Context, node *Node, state *channel.State) error {
+	var dropped []Part
+	if _, member := state.Member(node.ID); !member {
+		node.Removed, dropped = true, append(node.ledgerParts(), node.gateway(nil))
+	}
+	var kept []*Orderer
+	for _, o := range node.Orderers {
+		serves, err := node.serves(o, state.Config)
+		if err != nil {
+			return err
+		}
+		if o.Admitted && !serves {
+			dropped = append(dropped, node.ordererPart(o))
+			continue
+		}
+		o.Admitted = serves
+		kept = append(kept, o)
+	}
+	if err := stop(ctx, dropped); err != nil {
+		return err
+	}
+	node.Orderers = kept
+	return errors.Join(node.save(), node.writeProfile(state))
+}
+
+func (c *crew) startGateways(ctx context.Context) error {
+	var gateways []Part
+	for _, s := range c.sessions {
+		if len(c.Gateway) > 0 && !s.node.Supervised && !s.node.Removed {
+			gateways = append(gateways, s.node.gateway(c.Gateway))
+		}
+	}
+	return c.start(ctx, gateways...)
+}
