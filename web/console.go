@@ -88,7 +88,7 @@ func (c *console) serve(route route) http.HandlerFunc {
 		}
 		if err == nil {
 			err = route.handle(r)
-			if err != nil && route.again != nil && !r.answered {
+			if err != nil && route.again != nil {
 				r.refuse(err)
 				err = route.again(r)
 			}
@@ -132,10 +132,6 @@ func (r *request) refuse(err error) {
 
 func (r *request) fail(err error) {
 	r.refuse(err)
-	if r.answered {
-		// Ending the response normally would pass off part of a file as the whole.
-		panic(http.ErrAbortHandler)
-	}
 	if err := r.render("base/error", int(r.problem.Kind)); err != nil {
 		r.refuse(err)
 		http.Error(r.w, r.problem.In(r.lang), http.StatusInternalServerError)

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"html/template"
+	"io"
 	"io/fs"
 	"net/http"
 	"runtime"
@@ -113,11 +114,10 @@ func (r *request) answer(name string, build func(*view) (template.HTML, error)) 
 		if r.problem != nil {
 			status = int(r.problem.Kind)
 		}
-		r.answered = true
 		r.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		r.w.WriteHeader(status)
-		_, err = r.w.Write([]byte(html))
-		return err
+		_, _ = io.WriteString(r.w, string(html)) // it fails only when the browser has gone
+		return nil
 	})
 }
 

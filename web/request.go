@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"mime"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
@@ -30,8 +30,6 @@ type request struct {
 	upload   *upload    // the posted file, if any
 	defaults url.Values // what forms show before anything is typed
 	problem  *fault.Error
-	// answered is set once the response has begun, after which an error can no longer be shown.
-	answered bool
 }
 
 // path returns a wildcard of the route's pattern.
@@ -82,25 +80,8 @@ func (r *request) notice() string {
 	return text
 }
 
-// download returns the writer for a file to be saved. Its headers go out with the first byte, so an
-// error before that is still shown as a page; one after it breaks the connection.
-func (r *request) download(filename, contentType string) *attachment {
-	return &attachment{r, filename, contentType}
-}
-
-type attachment struct {
-	r                     *request
-	filename, contentType string
-}
-
-func (a *attachment) Write(p []byte) (int, error) {
-	if !a.r.answered {
-		a.r.answered = true
-		a.r.w.Header().Set("Content-Type", a.contentType)
-		a.r.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": a.filename}))
-	}
-	return a.r.w.Write(p)
-}
+// send answers with a file. An error before its first byte is still shown as a page.
+func (r *request) send(file server.File) error { return file.Send(r.w, r.Log) }
 
 // setCookie keeps a value for maxAge seconds; 0 means until the browser closes, and -1 deletes it.
 func (r *request) setCookie(name, value string, maxAge int) {

@@ -1,11 +1,11 @@
 package web
 
 import (
-	"net"
 	"net/http"
 	"net/url"
 
 	"github.com/catalogchain/catalogchain/gateway/accounts"
+	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
@@ -40,11 +40,8 @@ func signIn(r *request) error {
 
 // startSession ends any session that the browser already has.
 func (r *request) startSession(username, password string) error {
-	address, _, err := net.SplitHostPort(r.http.RemoteAddr)
-	if err != nil {
-		address = r.http.RemoteAddr
-	}
-	secret, err := r.gw.Accounts.StartSession(r.ctx, accounts.SignIn{Username: username, Password: password, Address: address})
+	try := accounts.SignIn{Username: username, Password: password, Address: server.ClientAddress(r.http)}
+	secret, err := r.gw.Accounts.StartSession(r.ctx, try)
 	if err != nil {
 		return err
 	}
