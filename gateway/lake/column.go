@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // Type is a column's type in Parquet. It never limits what the column can hold: a value that the
@@ -55,12 +57,20 @@ var booleans = map[string]int64{
 	"false": 0, "f": 0, "no": 0, "n": 0, "0": 0, "否": 0,
 }
 
+// tidy drops the spaces around a value, and makes full-width digits and signs plain.
+func tidy(text string) string {
+	if strings.IndexByte(text, "０"[0]) >= 0 {
+		text = width.Fold.String(text)
+	}
+	return strings.TrimSpace(text)
+}
+
 // parse gives the bits that Parquet stores for text. A textual column has none.
 func (c *Column) parse(text string) (int128, bool) {
 	if c.textual() {
 		return int128{}, c.Type == Binary || utf8.ValidString(text)
 	}
-	text = strings.TrimSpace(text)
+	text = tidy(text)
 	switch c.Type {
 	case Integer:
 		n, ok := parseNumber(text)
@@ -110,7 +120,7 @@ func (c *Column) appendKeyPart(b []byte, text string) []byte {
 		return append(b, text...)
 	case Integer, Decimal, Float:
 		// By its digits, because a float would make one key of two long ids.
-		if n, ok := parseNumber(strings.TrimSpace(text)); ok {
+		if n, ok := parseNumber(tidy(text)); ok {
 			return n.append(b)
 		}
 	default:
