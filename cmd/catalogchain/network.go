@@ -75,7 +75,7 @@ func agree(cmd *cobra.Command, yes bool, question string) error {
 	return nil
 }
 
-// say prints a line on standard output.
-func say(cmd *cobra.Command, format string, args ...any) {
-	_, _ = fmt.Fprintf(cmd.OutOrStdout(), format+"\n", args...)
+// tell prints lines that may hold text from another operator's file.
+func tell(cmd *cobra.Command, format string, args ...any) {
+	_ = printLines(cmd.OutOrStdout(), fmt.Sprintf(format, args...))
 }

@@ -37,7 +37,7 @@ func proposal(cmd *cobra.Command, propose func(context.Context, *fabric.Network,
 		if err := review.Save(*out); err != nil {
 			return err
 		}
-		say(cmd, "%s\nThe change is %s. Pass it round for `network sign`, then run `network submit`.", review, *out)
+		tell(cmd, "%s\nThe change is %s. Pass it round for `network sign`, then run `network submit`.", review, *out)
 		return nil
 	})
 }
@@ -82,7 +82,7 @@ func networkSign() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		say(cmd, "%s", review)
+		tell(cmd, "%s", review)
 		if err := agree(cmd, *yes, "Sign this change?"); err != nil {
 			return err
 		}
@@ -92,7 +92,7 @@ func networkSign() *cobra.Command {
 		if err := review.Save(args[0]); err != nil {
 			return err
 		}
-		say(cmd, "%s is now %s.", args[0], review.Tally())
+		tell(cmd, "%s is now %s.", args[0], review.Tally())
 		return nil
 	})
 }
@@ -108,11 +108,11 @@ func networkSubmit() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if say(cmd, "Done: %s", change.Edit); founder != "" {
-			say(cmd, "The founder, %s, keeps the ledger's list of nodes and has to submit %s too.", founder, args[0])
+		if tell(cmd, "Done: %s", change.Edit); founder != "" {
+			tell(cmd, "The founder, %s, keeps the ledger's list of nodes and has to submit %s too.", founder, args[0])
 		}
 		if change.Edit.AddNode != nil {
-			say(cmd, "Run `network invite` and send the invitation to %s.", change.Edit.AddNode.ID)
+			tell(cmd, "Run `network invite` and send the invitation to %s.", change.Edit.AddNode.ID)
 		}
 		return nil
 	})

@@ -65,7 +65,7 @@ func networkInit() *cobra.Command {
 		if err := request.Save(path); err != nil {
 			return err
 		}
-		say(cmd, "%s\nThe keys are in %s, and the join request is %s.", request, node.Dir, path)
+		tell(cmd, "%s\nThe keys are in %s, and the join request is %s.", request, node.Dir, path)
 		return nil
 	})
 }
@@ -95,7 +95,7 @@ func networkFound() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			say(cmd, "%s", request)
+			tell(cmd, "%s", request)
 			founding.Requests, described = append(founding.Requests, request), append(described, ledgerNode(request.Description))
 		}
 		app, err := fabricApplication(cmd)
@@ -127,7 +127,7 @@ func saveInvitation(cmd *cobra.Command, invitation *fabric.Invitation, path stri
 	if err := invitation.Save(path); err != nil {
 		return err
 	}
-	say(cmd, "%s\nThe invitation is %s.", invitation, path)
+	tell(cmd, "%s\nThe invitation is %s.", invitation, path)
 	return nil
 }
 
@@ -144,7 +144,7 @@ func networkJoin() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		say(cmd, "%s", invitation)
+		tell(cmd, "%s", invitation)
 		if err := agree(cmd, *yes, "Does the sender see the same fingerprint, and do you join this network?"); err != nil {
 			return err
 		}
@@ -152,7 +152,7 @@ func networkJoin() *cobra.Command {
 			return err
 		}
 		if slices.ContainsFunc(network.Nodes, func(node *fabric.Node) bool { return node.Supervised }) {
-			say(cmd, "The configuration is written. Start the parts, then run `network up`.")
+			tell(cmd, "The configuration is written. Start the parts, then run `network up`.")
 			return nil
 		}
 		return up(ctx, network)

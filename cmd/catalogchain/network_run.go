@@ -55,7 +55,8 @@ func upFlags(cmd *cobra.Command) func(context.Context, *fabric.Network) error {
 		if err != nil {
 			return err
 		}
-		return printNetworkStatus(cmd, status)
+		printNetworkStatus(cmd, status)
+		return nil
 	}
 }
 
@@ -90,7 +91,7 @@ func networkDown() *cobra.Command {
 		if err := network.Down(ctx); err != nil {
 			return err
 		}
-		say(cmd, "Stopped. The data stays in %s.", network.Dir)
+		tell(cmd, "Stopped. The data stays in %s.", network.Dir)
 		return nil
 	})
 }
@@ -107,8 +108,8 @@ func networkRenew() *cobra.Command {
 			return err
 		}
 		for _, node := range network.Nodes {
-			if say(cmd, "Renewed the certificates of %s.", node.ID); node.Supervised {
-				say(cmd, "Restart its peer, orderers and gateway.")
+			if tell(cmd, "Renewed the certificates of %s.", node.ID); node.Supervised {
+				tell(cmd, "Restart its peer, orderers and gateway.")
 			}
 		}
 		return nil
@@ -128,9 +129,9 @@ func networkUpgrade() *cobra.Command {
 		switch {
 		case err != nil:
 		case len(awaited) > 0:
-			say(cmd, "Approved version %s. The channel switches when more endorsers have: %s.", args[0], strings.Join(awaited, ", "))
+			tell(cmd, "Approved version %s. The channel switches when more endorsers have: %s.", args[0], strings.Join(awaited, ", "))
 		default:
-			say(cmd, "The channel runs version %s.", args[0])
+			tell(cmd, "The channel runs version %s.", args[0])
 		}
 		return err
 	})

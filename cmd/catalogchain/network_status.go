@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,9 +22,9 @@ func init() {
 			return err
 		}
 		if *asJSON {
-			err = json.NewEncoder(cmd.OutOrStdout()).Encode(status)
+			err = printJSON(cmd.OutOrStdout(), status)
 		} else {
-			err = printNetworkStatus(cmd, status)
+			printNetworkStatus(cmd, status)
 		}
 		if err == nil && *check && len(status.Warnings) > 0 {
 			return fmt.Errorf("the network needs attention: %s", status.Warnings[0])
@@ -35,9 +33,9 @@ func init() {
 	}))
 }
 
-func printNetworkStatus(cmd *cobra.Command, status *fabric.Status) error {
-	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	row := func(cells ...string) { _, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) }
+func printNetworkStatus(cmd *cobra.Command, status *fabric.Status) {
+	var rows [][]string
+	row := func(cells ...string) { rows = append(rows, cells) }
 	row("NODE", "PART", "ADDRESS", "STATE", "HEIGHT", "CERTIFICATE ENDS")
 	for _, part := range status.Parts {
 		state, ends := "stopped", "-"
@@ -56,16 +54,13 @@ func printNetworkStatus(cmd *cobra.Command, status *fabric.Status) error {
 		}
 		row(other.Node, "peer", other.Address, state, blockHeight(other.Height), "-")
 	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
+	printTable(cmd.OutOrStdout(), rows)
 	if status.Tolerance != "" {
-		say(cmd, "\nChaincode version %s; orderers %s.\n%s.", status.Chaincode, strings.Join(status.Orderers, ", "), status.Tolerance)
+		tell(cmd, "\nChaincode version %s; orderers %s.\n%s.", status.Chaincode, strings.Join(status.Orderers, ", "), status.Tolerance)
 	}
 	for _, warning := range status.Warnings {
-		say(cmd, "Warning: %s", warning)
+		tell(cmd, "Warning: %s", warning)
 	}
-	return nil
 }
 
 func blockHeight(height uint64) string {

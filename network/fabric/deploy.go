@@ -46,6 +46,9 @@ func (n *Network) Deploy(ctx context.Context, chaincode Chaincode, version strin
 	if err := c.await(ctx, "the peers to switch", c.level); err != nil {
 		return nil, err
 	}
+	if err := c.discover(ctx, next.Name); err != nil {
+		return nil, err
+	}
 	return nil, c.prune(ctx)
 }
 

@@ -3,7 +3,6 @@ package fabric
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -116,15 +115,10 @@ func (n *Node) leads(ctx context.Context, o *Orderer) bool {
 
 // ask calls one of an orderer's loopback endpoints as the node's administrator.
 func (n *Node) ask(ctx context.Context, method, target, contentType string, body io.Reader) ([]byte, error) {
-	admin, err := n.identity(adminDir, tlsDir)
-	if err != nil {
-		return nil, err
-	}
 	config, err := n.trust()
 	if err != nil {
 		return nil, err
 	}
-	config.Certificates = []tls.Certificate{admin.TLSCertificate()}
 	request, err := http.NewRequestWithContext(ctx, method, "https://"+target, body)
 	if err != nil {
 		return nil, err

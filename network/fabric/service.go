@@ -59,20 +59,21 @@ func ServeFromEnv(ctx context.Context, chaincode func(founder string) shim.Chain
 			return fmt.Errorf("the chaincode service needs %s in its environment", v.name)
 		}
 	}
-	return s.Serve(ctx, chaincode(s.Founder))
+	listener, err := net.Listen("tcp", s.Address)
+	if err != nil {
+		return err
+	}
+	return s.Serve(ctx, listener, chaincode(s.Founder))
 }
 
-// Serve runs until ctx ends.
-func (s Service) Serve(ctx context.Context, chaincode shim.Chaincode) error {
+// Serve answers the peer on a listener at the service's Address, until ctx ends.
+func (s Service) Serve(ctx context.Context, listener net.Listener, chaincode shim.Chaincode) error {
+	defer listener.Close()
 	pair, err := tls.LoadX509KeyPair(s.Cert, s.Key)
 	if err != nil {
 		return fmt.Errorf("the chaincode service's certificate: %w", err)
 	}
 	root, err := os.ReadFile(s.ClientCA)
-	if err != nil {
-		return err
-	}
-	listener, err := net.Listen("tcp", s.Address)
 	if err != nil {
 		return err
 	}

@@ -37,10 +37,16 @@ func (n *Node) Dial() (*grpc.ClientConn, error) {
 	return dial(local(n.PeerPort), config)
 }
 
-// trust accepts the node's own parts.
+// trust accepts the node's own parts, and shows them the administrator's certificate.
 func (n *Node) trust() (*tls.Config, error) {
+	admin, err := n.identity(adminDir, tlsDir)
+	if err != nil {
+		return nil, err
+	}
 	root, err := os.ReadFile(n.path(adminDir, tlsDir, pki.TLSRootFile))
-	return trusting(root), err
+	config := trusting(root)
+	config.Certificates = []tls.Certificate{admin.TLSCertificate()}
+	return config, err
 }
 
 func trusting(root []byte) *tls.Config {
