@@ -44,8 +44,8 @@ var (
 // Faults of a line or a cell.
 var (
 	ErrEncoding = fault.Define(fault.Invalid, "file.encoding",
-		"line %d has bytes that are not %s text; name the file's encoding, or save it as UTF-8",
-		"第 %d 行含有不属于 %s 编码的字节；请指定文件编码，或另存为 UTF-8")
+		"line %d has bytes that are not %s text; name the file's encoding, such as gbk, or save it as UTF-8",
+		"第 %d 行含有不属于 %s 编码的字节；请指定文件编码（如 gbk），或另存为 UTF-8")
 	ErrQuote = fault.Define(fault.Invalid, "file.quote",
 		"a quotation mark opened on line %d is not closed at the end of its field; write a mark inside quotes twice",
 		"第 %d 行的引号未在字段末尾闭合；引号内的引号须连写两个")

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -133,6 +134,18 @@ func isData(row Row) bool { return !isText(row) }
 // isNameless reports whether a row holds only numbers and dates, and so cannot be a header.
 func isNameless(row Row) bool {
 	return !slices.ContainsFunc(row.Cells, func(cell string) bool { return !isBlank(cell) && !isValue(cell) })
+}
+
+var unit = regexp.MustCompile(`^([(（\[]\D{1,12}[)）\]]|[-$¥￥€%‰℃]|[百千万亿]*(元|美元|人|人次|户|个|家|件|次|吨|亩|米|公顷|公里|平方米|千克)|k?[gm]|USD|CNY|EUR)$`)
+
+// isUnits reports whether the row under a header only gives the units of the figures below it.
+func isUnits(row, below Row) bool {
+	for column, cell := range row.Cells {
+		if !isBlank(cell) && (!unit.MatchString(strings.TrimSpace(cell)) || !isValue(below.Cell(column))) {
+			return false
+		}
+	}
+	return row.Filled() < below.Filled()
 }
 
 // headerDepth counts the rows of a header whose first row starts the list. A cell merged downwards

@@ -8,7 +8,7 @@ import (
 
 // Note reports lines that were set aside, or a way in which a file departs from a clean one.
 type Note struct {
-	// Kind is one of: title, empty, note, total, repeated_header, for lines set aside; and encoding,
+	// Kind is one of: title, empty, units, note, total, repeated_header, for lines set aside; and encoding,
 	// separator, no_header, unnamed_column, short_row, hidden_sheet, for what was read all the same.
 	Kind string `json:"kind"`
 	// Line and LastLine are the lines concerned, or 0 for the file as a whole.
@@ -35,6 +35,7 @@ var (
 	noteEmpty     = noteKind{"empty", "set aside, empty", "空行，未读入"}
 	noteFootnote  = noteKind{"note", "set aside, a note below the table: %s", "表后的说明，未读入：%s"}
 	noteTotal     = noteKind{"total", "set aside, a row of totals: %s", "合计行，未读入：%s"}
+	noteUnits     = noteKind{"units", "set aside, a row of units: %s", "单位行，未读入：%s"}
 	noteHeader    = noteKind{"repeated_header", "set aside, the header again", "重复的表头，未读入"}
 	noteEncoding  = noteKind{"encoding", "the text was read as %s", "文本按 %s 编码读取"}
 	noteSeparator = noteKind{"separator", "the separator is %q", "分隔符为 %q"}

@@ -6,8 +6,9 @@ import (
 	"io"
 	"strings"
 
+	"github.com/wlynxg/chardet"
 	"github.com/wlynxg/chardet/consts"
-	"github.com/wlynxg/chardet/probe"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,12 +20,19 @@ const sampleSize = 256 << 10
 // separators are tried in this order, and the earlier wins a tie.
 const separators = "\x01,\t;|"
 
+// encodings are those that the standards allow besides UTF-8. GB18030 contains GBK, which contains
+// GB2312, and files labelled with one often use the next.
+var encodings = map[string]string{
+	consts.GB2312: "GB18030", "GBK": "GB18030", consts.UTF16Le: "UTF-16LE", consts.UTF16Be: "UTF-16BE",
+}
+
 // textFile is delimited text whose encoding and separator are known.
 type textFile struct {
-	file      io.ReaderAt
-	size      int64
-	encoding  string
-	separator byte
+	file         io.ReaderAt
+	size         int64
+	encoding     encoding.Encoding
+	encodingName string
+	separator    byte
 	// announced is set when the first line is Excel's "sep=;".
 	announced bool
 	// quoted is false for U+0001 text, whose writers quote nothing.
@@ -32,11 +40,11 @@ type textFile struct {
 }
 
 func openText(file io.ReaderAt, size int64, head []byte, options Options) (*Book, error) {
-	charsets := probe.NewCharSetGroupProbe(consts.AllLangFilter, []probe.Probe{probe.NewUTF8Probe(), probe.NewGB2312Probe()})
-	charsets.Feed(head)
-	t := &textFile{file: file, size: size, encoding: cmp.Or(options.Encoding, charsets.CharSetName())}
-	if _, err := htmlindex.Get(t.encoding); err != nil && options.Encoding != "" {
-		return nil, ErrOption.New(options.Encoding).At("encoding")
+	name := cmp.Or(options.Encoding, encodings[chardet.Detect(head).Encoding], "UTF-8")
+	t := &textFile{file: file, size: size, encodingName: name}
+	var err error
+	if t.encoding, err = htmlindex.Get(cmp.Or(encodings[strings.ToUpper(name)], name)); err != nil {
+		return nil, ErrOption.New(name).At("encoding")
 	}
 	sample, err := io.ReadAll(io.LimitReader(t.decode(), sampleSize))
 	if err != nil {
@@ -46,8 +54,8 @@ func openText(file io.ReaderAt, size int64, head []byte, options Options) (*Book
 		return nil, err
 	}
 	book := &Book{Format: CSV, Sheets: []*Sheet{{scan: func() (scanner, error) { return t.scan(t.decode()), nil }}}}
-	if t.encoding != "" && !t.isUTF8() {
-		book.notes = append(book.notes, noteEncoding.about(t.encoding))
+	if !t.isUTF8() {
+		book.notes = append(book.notes, noteEncoding.about(name))
 	}
 	if t.separator != ',' && t.separator != 1 {
 		book.notes = append(book.notes, noteSeparator.about(string(t.separator)))
@@ -55,14 +63,14 @@ func openText(file io.ReaderAt, size int64, head []byte, options Options) (*Book
 	return book, nil
 }
 
-func (t *textFile) isUTF8() bool { return strings.EqualFold(t.encoding, "utf-8") }
+func (t *textFile) isUTF8() bool { return t.encoding == unicode.UTF8 }
 
 // decode gives the file as UTF-8. UTF-8 itself passes untouched, since its decoder would hide bad
 // bytes behind U+FFFD; the scanner checks each row instead.
 func (t *textFile) decode() io.Reader {
 	var decoder transform.Transformer = transform.Nop
-	if encoding, err := htmlindex.Get(t.encoding); err == nil && encoding != unicode.UTF8 {
-		decoder = encoding.NewDecoder()
+	if !t.isUTF8() {
+		decoder = t.encoding.NewDecoder()
 	}
 	return transform.NewReader(bufio.NewReaderSize(io.NewSectionReader(t.file, 0, t.size), chunkSize), unicode.BOMOverride(decoder))
 }
@@ -96,7 +104,7 @@ func (t *textFile) chooseSeparator(sample, given string) error {
 }
 
 // regularity counts the sample's rows that the separator splits into one same number of fields. It
-// is 0 when a line further on shows that the separator is only a character in a single column.
+// is 0 when most rows lack it, since it is then only a character in a single column's values.
 func (t *textFile) regularity(sample string) int {
 	rows := t.scan(strings.NewReader(sample))
 	widths, best, split, since := map[int]int{}, 0, 0, 0
@@ -121,5 +129,5 @@ func (t *textFile) regularity(sample string) int {
 }
 
 func (t *textFile) notText(line int) error {
-	return ErrEncoding.New(line, cmp.Or(t.encoding, "UTF-8, GBK, UTF-16"))
+	return ErrEncoding.New(line, t.encodingName)
 }

@@ -31,6 +31,10 @@ func openXLS(file io.ReaderAt, size int64) (*Book, error) {
 	if err != nil {
 		return nil, err
 	}
+	return readWorkbook(stream)
+}
+
+func readWorkbook(stream []byte) (*Book, error) {
 	x, book := &xlsFile{stream: stream}, &Book{Format: XLS}
 	r := &biffReader{stream: stream}
 	if r.next() && (r.kind != recordBOF || r.int(2) != biff8) {

@@ -50,7 +50,7 @@ func (s *xlsxScanner) next() (Row, error) {
 				continue
 			}
 			column = s.cell(&row, column+1)
-			if size += len(row.Cell(column)); len(row.Cells) > MaxColumns || size > MaxRowBytes {
+			if size += len(row.Cell(column)); max(len(row.Cells), len(row.Problems)) > MaxColumns || size > MaxRowBytes {
 				return Row{}, errRowSize(s.line)
 			}
 		case "sheetData":
