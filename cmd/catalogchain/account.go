@@ -2,6 +2,9 @@ package main
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/catalogchain/catalogchain/gateway/accounts"
+	"github.com/catalogchain/catalogchain/gateway/client"
 )
 
 var (
@@ -29,6 +32,9 @@ func init() {
 		return c.show("POST", "/accounts", profile, invitationFields...)
 	}))
 
+	remote(account, "import FILE", "Create the accounts in a table with the columns username, name, role and agency", importAccounts).
+		Flags().Bool("dry-run", false, "check the file and change nothing")
+
 	profileFlags(remote(account, "update USERNAME", "Rename an account, or change its role or agency", func(c *call) error {
 		return c.show("PATCH", c.path("/accounts/{}"), c.fields("username", "name", "role", "agency"), accountFields...)
 	})).Flags().String("username", "", "the new username")
@@ -45,6 +51,23 @@ func init() {
 	paged(remote(account, "events USERNAME", "List an account's sign-ins and changes", func(c *call) error {
 		return c.list(c.path("/accounts/{}/events"), "at", "action", "actor", "detail")
 	}))
+}
+
+func importAccounts(c *call) error {
+	return answer(c, "POST", c.path("/accounts/import", "dry-run"), client.File(c.args[0]), func(report accounts.Imported) {
+		var rows [][]string
+		for _, invitation := range report.Invitations {
+			rows = append(rows, []string{invitation.Account.Username, invitation.Account.Name, invitation.URL})
+		}
+		printTable(c.OutOrStdout(), rows)
+		for _, note := range report.Notes {
+			c.say("%s", note.In(client.FromEnvironment().Language))
+		}
+		c.say("%d created, %d updated, %d unchanged", report.Created, report.Updated, report.Unchanged)
+		if c.flag("dry-run") == "true" {
+			c.say("This was a dry run: nothing was changed.")
+		}
+	})
 }
 
 func profileFlags(cmd *cobra.Command) *cobra.Command {

@@ -33,14 +33,19 @@ func (s *Service) Create(ctx context.Context, p access.Principal, in Profile) (I
 		return Invitation{}, err
 	}
 	var invitation Invitation
-	err := s.write(ctx, func(tx *sql.Tx) error {
-		account, err := s.insert(ctx, tx, p.Account, in)
-		if err == nil {
-			invitation, err = s.invite(ctx, tx, account)
-		}
+	err := s.write(ctx, func(tx *sql.Tx) (err error) {
+		invitation, err = s.add(ctx, tx, p.Account, in)
 		return err
 	})
 	return invitation, err
+}
+
+func (s *Service) add(ctx context.Context, tx *sql.Tx, actor string, in Profile) (Invitation, error) {
+	account, err := s.insert(ctx, tx, actor, in)
+	if err != nil {
+		return Invitation{}, err
+	}
+	return s.invite(ctx, tx, account)
 }
 
 func (s *Service) insert(ctx context.Context, tx *sql.Tx, actor string, in Profile) (Account, error) {

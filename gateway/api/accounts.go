@@ -16,6 +16,12 @@ func (a *API) RegisterAccounts(h huma.API) {
 	h = area(h, "Accounts")
 	op(h, "GET /accounts", "List accounts", query(a.Accounts.List))
 	op(h, "POST /accounts", "Create an account", body(a.Accounts.Create), created)
+	op(h, "POST /accounts/import", "Import accounts", func(ctx context.Context, p access.Principal, in *struct {
+		Upload
+		DryRun bool `query:"dry_run" doc:"Check the file and change nothing"`
+	}) (accounts.Imported, error) {
+		return a.Accounts.Import(ctx, p, in.File, in.DryRun)
+	})
 	op(h, "GET /accounts/{id}", "Get an account", byID(a.Accounts.Get))
 	op(h, "PATCH /accounts/{id}", "Rename or move an account", byIDAndBody(a.Accounts.Update))
 	op(h, "POST /accounts/{id}/disable", "Disable an account", byID(a.Accounts.Disable))

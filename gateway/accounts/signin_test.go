@@ -1,0 +1,144 @@
+package accounts
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/proto/fault"
+)
+
+func TestPasswordRules(t *testing.T) {
+	for password, want := range map[string]*fault.Definition{
+		"Correct-horse-9":            nil,
+		"four plain small words":     nil,
+		"目录链平台的口令Ab":                 nil,
+		"Sh0rt-one":                  errWeakPassword,
+		"onlyletters123":             errWeakPassword,
+		"abababababababababab":       errGuessablePassword,
+		"Operator@2027":              errGuessablePassword,
+		strings.Repeat("Ab1-xy", 22): fault.ErrTooLong,
+	} {
+		if got := checkPassword("operator", password); (got == nil) != (want == nil) || (got != nil && got.Code != want.Code) {
+			t.Errorf("%q: %v", password, got)
+		}
+	}
+}
+
+func TestFailuresLockKnownAndUnknownNamesAlike(t *testing.T) {
+	f := newFixture(t)
+	for _, username := range []string{"admin", "nobody"} {
+		results := make(chan error)
+		for range 3 * MaxFailures {
+			go func() { results <- f.signIn(username, "Wrong-horse-9") }()
+		}
+		checked := 0
+		for range 3 * MaxFailures {
+			if err := <-results; !errLocked.Is(err) {
+				f.want(errWrongPassword, err)
+				checked++
+			}
+		}
+		if checked != MaxFailures {
+			t.Errorf("%s: %d passwords were checked", username, checked)
+		}
+	}
+	f.want(errLocked, f.signIn("ADMIN", password))
+	if state := must(f.Get(f.ctx, f.admin, "admin")).State; state != Locked {
+		t.Error(state)
+	}
+	must(f.Enable(f.ctx, f.admin, "admin"))
+	f.want(nil, f.signIn("ａｄｍｉｎ", "Ｃorrect-horse-９"))
+	f.clock = f.clock.Add(LockTime)
+	f.want(errWrongPassword, f.signIn("nobody", password))
+}
+
+func TestAnAddressIsLimitedAcrossNames(t *testing.T) {
+	f := newFixture(t)
+	must(f.db.Exec("INSERT INTO sign_in_attempts VALUES ($1, $2, $3)", addressSubject("2001:db8::1"), MaxFailuresByAddress-1, f.clock.Add(LockTime).UnixMilli()))
+	for i, try := range []struct {
+		username string
+		want     *fault.Definition
+	}{{"admin", nil}, {"admin", nil}, {"nobody", errWrongPassword}, {"admin", errLocked}} {
+		f.want(try.want, errorOf(f.StartSession(f.ctx, SignIn{try.username, password, fmt.Sprint("2001:db8::", i)})))
+	}
+	f.want(nil, f.signIn("admin", password))
+}
+
+func TestSessionsEnd(t *testing.T) {
+	f := newFixture(t)
+	start := func() string { return must(f.StartSession(f.ctx, SignIn{Username: "admin", Password: password})) }
+	idle, busy, ended := start(), start(), start()
+	f.want(ErrSignedOut, errorOf(f.Authenticate(f.ctx, busy)))
+	must(f.Session(f.ctx, ended))
+	f.want(nil, f.EndSession(f.ctx, ended))
+	f.want(ErrSignedOut, errorOf(f.Session(f.ctx, ended)))
+
+	const step = SessionIdle - time.Minute
+	for range SessionLife / step {
+		f.clock = f.clock.Add(step)
+		f.want(nil, errorOf(f.Session(f.ctx, busy)))
+	}
+	f.want(ErrSignedOut, errorOf(f.Session(f.ctx, idle)))
+	f.clock = f.clock.Add(step)
+	f.want(ErrSignedOut, errorOf(f.Session(f.ctx, busy)))
+}
+
+func TestChangingAPasswordEndsSessionsButNotTokens(t *testing.T) {
+	f := newFixture(t)
+	token, cookie := f.token(f.admin), must(f.StartSession(f.ctx, SignIn{Username: "admin", Password: password}))
+	f.want(errCurrentPassword, f.ChangePassword(f.ctx, f.admin, PasswordChange{"wrong", "Another-horse-9"}))
+	must(f.Session(f.ctx, cookie))
+	f.want(nil, f.ChangePassword(f.ctx, f.admin, PasswordChange{password, "Another-horse-9"}))
+	f.want(ErrSignedOut, errorOf(f.Session(f.ctx, cookie)))
+	f.want(nil, errorOf(f.Authenticate(f.ctx, token)))
+	f.want(errWrongPassword, f.signIn("admin", password))
+	f.want(nil, f.signIn("admin", "Another-horse-9"))
+}
+
+func TestTokensEnd(t *testing.T) {
+	f := newFixture(t)
+	p := f.member("audit", access.Auditor, "")
+	short := must(f.SignInForToken(f.ctx, SignIn{Username: "audit", Password: password}, TokenRequest{Days: 1}))
+	revoked, kept := must(f.CreateToken(f.ctx, p, TokenRequest{Label: "报表"})), f.token(p)
+	f.want(errTokenDays, errorOf(f.CreateToken(f.ctx, p, TokenRequest{Days: MaxTokenDays + 1})))
+
+	must(f.Authenticate(f.ctx, revoked.Secret))
+	f.want(fault.ErrNotFound, f.RevokeToken(f.ctx, f.admin, revoked.ID))
+	f.want(nil, f.RevokeToken(f.ctx, p, revoked.ID))
+	f.want(ErrSignedOut, errorOf(f.Authenticate(f.ctx, revoked.Secret)))
+
+	must(f.Authenticate(f.ctx, short.Secret))
+	f.clock = f.clock.Add(24 * time.Hour)
+	f.want(ErrSignedOut, errorOf(f.Authenticate(f.ctx, short.Secret)))
+	if left := must(f.Tokens(f.ctx, p, page.Request{})); left.Total != 1 || left.Items[0].Secret != "" {
+		t.Error(left)
+	}
+
+	must(f.Authenticate(f.ctx, kept))
+	must(f.Disable(f.ctx, f.admin, "audit"))
+	f.want(errDisabled, f.signIn("audit", password))
+	must(f.Enable(f.ctx, f.admin, "audit"))
+	f.want(ErrSignedOut, errorOf(f.Authenticate(f.ctx, kept)))
+	f.want(nil, f.signIn("audit", password))
+}
+
+func TestAKnownTokenNeedsNoDatabase(t *testing.T) {
+	f := newFixture(t)
+	token := f.token(f.admin)
+	stored := must(store.Value[string](f.db.QueryRow("SELECT group_concat(digest || id || label) FROM credentials")))
+	if strings.Contains(stored, strings.TrimPrefix(token, TokenPrefix)) {
+		t.Error("the secret is stored")
+	}
+	must(f.Authenticate(f.ctx, token))
+	f.want(nil, f.db.Close())
+	f.want(nil, errorOf(f.Authenticate(f.ctx, token)))
+	f.clock = f.clock.Add(2 * trustFor)
+	if _, err := f.Authenticate(f.ctx, token); err == nil {
+		t.Error("trusted for too long")
+	}
+}
