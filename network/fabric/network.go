@@ -29,7 +29,7 @@ type Application struct {
 	// Gateway is the command that serves a node's users; --data, --listen and --fabric are added
 	// to it. Without it no gateway is started.
 	Gateway []string
-	// Registry is told of the nodes. Without it Up returns once the chaincode is defined.
+	// Registry is told of the nodes. Without it Up returns once the chaincode could take a write.
 	Registry Registry
 	// Progress, if set, is told what a long step is waiting for.
 	Progress func(message string)

@@ -178,7 +178,7 @@ func (c *crew) register(ctx context.Context) error {
 
 func (c *crew) confirm(ctx context.Context) error {
 	if c.Registry == nil {
-		return nil
+		return c.discover(ctx, c.sessions[0].node.invitation.Chaincode.Name)
 	}
 	return c.each(ctx, "commit a transaction", func(ctx context.Context, s *session) error {
 		contract, err := s.application()
