@@ -44,8 +44,12 @@ func consensusFlag(cmd *cobra.Command) func() (channel.Consensus, error) {
 // upFlags returns the last step of both up and join.
 func upFlags(cmd *cobra.Command) func(context.Context, *fabric.Network) error {
 	ledgerOnly := cmd.Flags().Bool("no-gateways", false, "start the ledger only")
+	migrating := cmd.Flags().Bool("for-migration", false, "start the ledger only and leave it empty, for the founder to migrate into")
 	return func(ctx context.Context, network *fabric.Network) error {
-		if *ledgerOnly {
+		if *migrating {
+			network.Registry = nil
+		}
+		if *ledgerOnly || *migrating {
 			network.Gateway = nil
 		}
 		if err := network.Up(ctx); err != nil {
