@@ -80,7 +80,7 @@ func (s *Service) withPassword(ctx context.Context, in SignIn, work func(*sql.Tx
 			return err
 		}
 		if refusal = s.admit(ctx, current, account.password); refusal != nil {
-			return nil
+			return nil //nolint:nilerr // the try is uncounted, and the refusal returned below
 		}
 		return work(tx, current)
 	})
