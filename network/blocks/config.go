@@ -19,6 +19,8 @@ const (
 	Writers = "/Channel/Application/Writers"
 )
 
+const endorsementPath = "/Channel/Application/Endorsement"
+
 // Config is a channel's membership and policies as of one configuration block.
 type Config struct {
 	Channel string

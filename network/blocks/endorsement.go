@@ -3,7 +3,6 @@ package blocks
 import (
 	"bytes"
 	"encoding/hex"
-	"errors"
 	"slices"
 	"strings"
 
@@ -47,15 +46,6 @@ func (a *Action) signatures() []Signed {
 		signatures[i] = Signed{endorsement.Endorser, slices.Concat(a.endorsed, endorsement.Endorser), endorsement.Signature}
 	}
 	return signatures
-}
-
-// Endorsers returns the distinct members who endorsed an action. It fails if what they signed answers
-// some other proposal than the one in the envelope.
-func (m Members) Endorsers(action *Action) ([]*Identity, error) {
-	if !action.answersProposal() {
-		return nil, errors.New("the endorsed answer belongs to a different proposal")
-	}
-	return m.signers(action.signatures()), nil
 }
 
 // Arguments returns the function name and arguments that the chaincode was called with.
@@ -112,7 +102,7 @@ func endorsementPolicy(committed View, chaincode string) (*peer.ApplicationPolic
 	entry, err := committed.Get(lifecycleName, "namespaces/fields/"+chaincode+"/ValidationInfo")
 	if entry == nil {
 		return &peer.ApplicationPolicy{Type: &peer.ApplicationPolicy_ChannelConfigPolicyReference{
-			ChannelConfigPolicyReference: "/Channel/Application/Endorsement",
+			ChannelConfigPolicyReference: endorsementPath,
 		}}, err
 	}
 	d := new(decoder)

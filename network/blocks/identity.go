@@ -32,18 +32,18 @@ type Signed struct {
 
 // Organization is one membership service provider: who issues its certificates, and which are revoked.
 type Organization struct {
-	ID    string
-	Roots []*x509.Certificate
+	ID string
 
-	options x509.VerifyOptions
-	revoked []*x509.RevocationList
-	roles   map[string]msp.MSPRole_MSPRoleType // by organizational unit
-	known   sync.Map                           // PEM text to *Identity; a chain costs far more to check than a signature
+	definition *msp.FabricMSPConfig
+	options    x509.VerifyOptions
+	revoked    []*x509.RevocationList
+	roles      map[string]msp.MSPRole_MSPRoleType // by organizational unit
+	known      sync.Map                           // PEM text to *Identity; a chain costs far more to check than a signature
 }
 
 // NewOrganization reads an organization's definition.
 func NewOrganization(config *msp.FabricMSPConfig) (*Organization, error) {
-	org := &Organization{ID: config.Name, options: x509.VerifyOptions{
+	org := &Organization{ID: config.Name, definition: config, options: x509.VerifyOptions{
 		Roots: x509.NewCertPool(), Intermediates: x509.NewCertPool(), KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny},
 	}}
 	for _, text := range config.RootCerts {
@@ -51,7 +51,6 @@ func NewOrganization(config *msp.FabricMSPConfig) (*Organization, error) {
 		if err != nil {
 			return nil, fmt.Errorf("root certificate of %s: %w", org.ID, err)
 		}
-		org.Roots = append(org.Roots, root)
 		org.options.Roots.AddCert(root)
 	}
 	for _, text := range config.IntermediateCerts {
@@ -167,7 +166,7 @@ func (m Members) signers(signatures []Signed) []*Identity {
 
 // equal ignores the issuer's signature, which Fabric rewrites to its low-S form.
 func (i *Identity) equal(other *Identity) bool {
-	return i.MSPID == other.MSPID && bytes.Equal(i.Certificate.RawTBSCertificate, other.Certificate.RawTBSCertificate)
+	return i.MSPID == other.MSPID && other.Certificate != nil && bytes.Equal(i.Certificate.RawTBSCertificate, other.Certificate.RawTBSCertificate)
 }
 
 // signatureHolds accepts only the lower of an ECDSA signature's two forms, so that nobody can derive a second

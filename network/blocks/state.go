@@ -1,7 +1,6 @@
 package blocks
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -111,41 +110,6 @@ func (s *State) Outcome(txID string) (*Outcome, error) {
 		return nil, err
 	}
 	return &Outcome{binary.BigEndian.Uint64(raw), peer.TxValidationCode(raw[8])}, nil
-}
-
-// Difference describes the first place where s departs from want, or returns "" if they are the same.
-func (s *State) Difference(want *State) (string, error) {
-	ours, err := s.db.NewIter(nil)
-	if err != nil {
-		return "", err
-	}
-	theirs, err := want.db.NewIter(nil)
-	if err != nil {
-		return "", errors.Join(err, ours.Close())
-	}
-	difference := ""
-	for a, b := ours.First(), theirs.First(); difference == "" && (a || b); a, b = ours.Next(), theirs.Next() {
-		switch {
-		case !a || b && bytes.Compare(ours.Key(), theirs.Key()) > 0:
-			difference = describeKey(theirs.Key()) + " is missing"
-		case !b || !bytes.Equal(ours.Key(), theirs.Key()):
-			difference = describeKey(ours.Key()) + " is not in the blocks"
-		case !bytes.Equal(ours.Value(), theirs.Value()):
-			difference = describeKey(ours.Key()) + " differs from the blocks"
-		}
-	}
-	return difference, errors.Join(ours.Close(), theirs.Close())
-}
-
-func describeKey(key []byte) string {
-	if id, ok := bytes.CutPrefix(key, []byte(txPrefix)); ok {
-		return fmt.Sprintf("transaction %s", id)
-	}
-	if rest, ok := bytes.CutPrefix(key, []byte(valuePrefix)); ok {
-		_, name, _ := bytes.Cut(rest, []byte{0})
-		return fmt.Sprintf("key %q", name)
-	}
-	return fmt.Sprintf("record %q", key)
 }
 
 // Version is the transaction that last wrote a key.

@@ -105,12 +105,12 @@ func TestLostBlocksAreRefused(t *testing.T) {
 
 func TestTheStateIsDisposable(t *testing.T) {
 	s := store(t)
-	dir := filepath.Join(s.Dir, stateDir)
+	dir := filepath.Join(s.Dir, StateDir)
 	for name, spoil := range map[string]func() error{
 		"deleted": func() error { return os.RemoveAll(dir) },
 		"another chain's": func() error {
 			other := store(t)
-			return errors.Join(os.RemoveAll(dir), os.Rename(filepath.Join(other.Dir, stateDir), dir))
+			return errors.Join(os.RemoveAll(dir), os.Rename(filepath.Join(other.Dir, StateDir), dir))
 		},
 		"garbled": func() error {
 			files, err := filepath.Glob(filepath.Join(dir, "*"))

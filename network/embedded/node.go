@@ -23,10 +23,11 @@ import (
 // What a node keeps in its folder. Only the state is disposable.
 const (
 	// ChainFile holds every block.
-	ChainFile  = "chain.blocks"
+	ChainFile = "chain.blocks"
+	// StateDir holds a [blocks.State].
+	StateDir   = "state"
 	heightFile = "height"
 	keysDir    = "keys"
-	stateDir   = "state"
 	lockFile   = "lock"
 )
 
@@ -107,6 +108,11 @@ func lockFolder(dir string) (io.Closer, error) {
 }
 
 func (n *Node) load() (err error) {
+	if successor, err := Successor(n.config.Dir); err != nil {
+		return err
+	} else if successor != "" {
+		return frozen(successor)
+	}
 	if !Exists(n.config.Dir) {
 		if err := found(n.config); err != nil {
 			return err
@@ -131,7 +137,7 @@ func (n *Node) load() (err error) {
 
 // catchUp brings the state to the end of the chain, from nothing if it is unreadable or belongs to other blocks.
 func (n *Node) catchUp() (err error) {
-	dir := filepath.Join(n.config.Dir, stateDir)
+	dir := filepath.Join(n.config.Dir, StateDir)
 	if n.state, err = blocks.OpenState(dir); err == nil && !n.chain.holds(n.state.Head()) {
 		err = errors.Join(errors.New("it does not match the blocks"), n.state.Close())
 	}

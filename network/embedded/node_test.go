@@ -234,6 +234,6 @@ func TestAnAdmittedOrganizationWritesOverTLS(t *testing.T) {
 	}
 
 	must(t, node.Close())
-	must(t, os.RemoveAll(filepath.Join(config.Dir, stateDir)))
+	must(t, os.RemoveAll(filepath.Join(config.Dir, StateDir)))
 	start(t, config).expect(t, "get a", "1")
 }
