@@ -38,7 +38,7 @@ func init() {
 }
 
 func printRows(cmd *cobra.Command, path string, options tabular.Options) error {
-	file, err := os.Open(path) //nolint:gosec // the user names the file
+	file, err := os.Open(path)
 	if err != nil {
 		return errors.Unwrap(err)
 	}

@@ -114,7 +114,7 @@ func (r *biffReader) rk() float64 {
 	bits := r.bits(4)
 	number := math.Float64frombits(bits &^ 3 << 32)
 	if bits&2 != 0 {
-		number = float64(int32(bits) >> 2) //nolint:gosec // the 32 bits are a signed number
+		number = float64(int32(bits) >> 2)
 	}
 	if bits&1 != 0 {
 		number /= 100

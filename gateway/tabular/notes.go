@@ -19,10 +19,10 @@ type Note struct {
 
 // In gives the note with its lines, in a language such as "zh-CN".
 func (n Note) In(language string) string {
-	switch {
-	case n.Line == 0:
+	switch n.Line {
+	case 0:
 		return n.Text.In(language)
-	case n.Line == n.LastLine:
+	case n.LastLine:
 		return fmt.Sprintf(fault.Text{EN: "line %d: %s", ZH: "第 %d 行：%s"}.In(language), n.Line, n.Text.In(language))
 	}
 	return fmt.Sprintf(fault.Text{EN: "lines %d-%d: %s", ZH: "第 %d 至 %d 行：%s"}.In(language), n.Line, n.LastLine, n.Text.In(language))

@@ -135,7 +135,7 @@ func (r *sheetRows) next() (Row, error) {
 			continue
 		}
 		for _, p := range row.Problems {
-			p.Fault.At(r.sheet.Place(row.Line, p.Column))
+			p.Fault.Field = r.sheet.Place(row.Line, p.Column)
 		}
 		if len(r.ahead)+len(r.open) > 0 {
 			r.carry(&row)

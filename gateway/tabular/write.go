@@ -120,7 +120,7 @@ func (w *jsonWriter) Close() error { return w.out.Flush() }
 func appendJSON(to []byte, text string) []byte {
 	for i := range len(text) {
 		if c := text[i]; c < ' ' || c == '"' || c == '\\' {
-			quoted, _ := json.Marshal(text) //nolint:errchkjson // a string always marshals
+			quoted, _ := json.Marshal(text) // a string always marshals
 			return append(to, quoted...)
 		}
 	}

@@ -219,11 +219,12 @@ func skipTo(source io.Reader, word []byte) (io.Reader, error) {
 	buffer := make([]byte, chunkSize)
 	for kept := 0; ; {
 		n, err := source.Read(buffer[kept:])
-		if err != nil && !errors.Is(err, io.EOF) {
+		ended := errors.Is(err, io.EOF)
+		if err != nil && !ended {
 			return nil, err
 		}
 		read := buffer[:kept+n]
-		if _, after, found := bytes.Cut(read, word); found || err != nil {
+		if _, after, found := bytes.Cut(read, word); found || ended {
 			return io.MultiReader(bytes.NewReader(after), source), nil
 		}
 		kept = copy(buffer, read[max(0, len(read)-len(word)):])
