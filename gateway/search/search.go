@@ -32,9 +32,21 @@ type Query struct {
 	Filters map[string][]string
 	// Count names the facets to count.
 	Count []string
+	// Sort orders the result.
+	Sort Sort
 	// Offset and Limit pick the page. A Limit of 0 asks only for the total and the counts.
 	Offset, Limit int
 }
+
+// Sort is an order of results. Ties go on to the next one.
+type Sort int
+
+// The orders of results.
+const (
+	ByRelevance Sort = iota
+	ByOrder          // the larger Doc.Order first
+	ByID
+)
 
 // Result is a page of IDs, best first, with exact figures for all that match.
 type Result struct {
@@ -129,10 +141,18 @@ func (r *run) search(s *segment, docs *docSet) {
 		misses[i].docs.and(&matched)
 		r.count(s, &misses[i].docs, func(facet string) bool { return facet == misses[i].facet })
 	}
-	if r.top.size > 0 {
-		// Later documents tend to be newer, so going backwards raises the bar early.
-		for doc := range docs.descending {
-			r.top.offer(r.matcher.rank(s, doc), s, doc)
+	if r.top.size == 0 {
+		return
+	}
+	// Later documents tend to be newer, so going backwards raises the bar early.
+	for doc := range docs.descending {
+		switch r.Sort {
+		case ByRelevance:
+			r.top.offer(r.matcher.rank(s, doc), s.Orders[doc], &s.IDs[doc])
+		case ByOrder:
+			r.top.offer(0, s.Orders[doc], &s.IDs[doc])
+		case ByID:
+			r.top.offer(0, 0, &s.IDs[doc])
 		}
 	}
 }

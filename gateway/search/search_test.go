@@ -91,6 +91,11 @@ func TestRanking(t *testing.T) {
 			t.Errorf("%q ranks %s, want %s", text, got, want)
 		}
 	}
+	for sort, want := range map[Sort]string{ByOrder: "2 7 8 0", ByID: "0 1 2 3"} {
+		if got, _ := x.Search(Query{Text: "法人", Audience: everyone, Sort: sort, Limit: 4}); strings.Join(got.IDs, " ") != want {
+			t.Errorf("sort %d gives %v", sort, got.IDs)
+		}
+	}
 }
 
 func TestQueryLimits(t *testing.T) {

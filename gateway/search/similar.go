@@ -33,7 +33,7 @@ func (x *Index) Similar(name string, items []string, audience []string, limit in
 		l.compare(s, docs)
 		for doc := range docs.descending {
 			if score := l.score(s, doc); score >= similarEnough {
-				best.offer(uint32(math.Round(score*scoreSteps)), s, doc)
+				best.offer(uint32(math.Round(score*scoreSteps)), s.Orders[doc], &s.IDs[doc])
 			}
 		}
 	})

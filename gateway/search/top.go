@@ -28,11 +28,12 @@ type top struct {
 	full bool
 }
 
-func (t *top) offer(rank uint32, s *segment, doc int) {
-	if t.full && (rank < t.bar.rank || rank == t.bar.rank && s.Orders[doc] < t.bar.order) {
+// offer takes the id by its address, because most hits are turned away without it being read.
+func (t *top) offer(rank uint32, order int64, id *string) {
+	if t.full && (rank < t.bar.rank || rank == t.bar.rank && order < t.bar.order) {
 		return
 	}
-	h := hit{rank, s.Orders[doc], s.IDs[doc]}
+	h := hit{rank, order, *id}
 	if t.full && compareHits(h, t.bar) > 0 {
 		return
 	}

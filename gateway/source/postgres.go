@@ -23,7 +23,7 @@ func postgresConnector(s Settings, c Credentials, dial dialFunc) (driver.Connect
 	if err != nil {
 		return nil, fmt.Errorf("preparing a PostgreSQL connection (PGSERVICE must be unset): %w", err)
 	}
-	config.Host, config.Port = s.Host, uint16(s.Port) //nolint:gosec // checked when saved
+	config.Host, config.Port = s.Host, uint16(s.Port)
 	config.Database, config.User, config.Password = s.Database, c.User, c.Password
 	config.TLSConfig, config.ConnectTimeout, config.MaxProtocolMessageBodyLen = s.tlsConfig(), connectTimeout, largestMessage
 	config.RuntimeParams = map[string]string{"application_name": "catalogchain", "client_encoding": "UTF8"}

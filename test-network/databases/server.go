@@ -135,7 +135,7 @@ func (s *Server) write(name, content string) error {
 
 // command runs with none of this process's settings, which both servers would otherwise obey.
 func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, program, args...) //nolint:gosec // the callers name the programs
+	command := exec.CommandContext(ctx, program, args...)
 	command.Dir, command.SysProcAttr = s.dir, unprivileged()
 	command.Env = []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + s.dir}
 	return command
