@@ -27,7 +27,7 @@ func segmentCipher(key []byte) cipher.AEAD { return must(cipher.NewGCM(must(aes.
 
 func segmentNonce(number int64, last bool) []byte {
 	nonce := make([]byte, 12)
-	binary.BigEndian.PutUint64(nonce[3:], uint64(number)) //nolint:gosec // never negative
+	binary.BigEndian.PutUint64(nonce[3:], uint64(number))
 	if last {
 		nonce[11] = 1
 	}

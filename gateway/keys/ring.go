@@ -52,7 +52,7 @@ func Open(dir string) (*Ring, error) {
 		return ring, err
 	}
 	stored := storedRing{Format: ringFormat, Root: newKey(), Sealing: [][]byte{newKey()}}
-	data, err := json.Marshal(stored) //nolint:gosec // this file is where the keys are kept
+	data, err := json.Marshal(stored)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (r *Ring) Derive(purpose string) []byte { return expand(r.stored.Root, purp
 // Seal encrypts and authenticates a small value. Only Unseal with the same purpose opens it.
 func (r *Ring) Seal(purpose string, plain []byte) []byte {
 	newest := len(r.stored.Sealing) - 1
-	header := binary.BigEndian.AppendUint16([]byte{sealFormat}, uint16(newest)) //nolint:gosec // a ring has few keys
+	header := binary.BigEndian.AppendUint16([]byte{sealFormat}, uint16(newest))
 	return r.sealer(newest, purpose).Seal(slices.Clone(header), nil, plain, header)
 }
 

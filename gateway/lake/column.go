@@ -50,6 +50,15 @@ func (c *Column) Accepts(text string) bool {
 	return ok
 }
 
+// Standard gives the standard spelling of text, if that is a value of the column's type.
+func (c *Column) Standard(text string) (string, bool) {
+	parsed, ok := c.parse(text)
+	if !ok || c.textual() {
+		return text, ok
+	}
+	return string(c.format(nil, parsed)), true
+}
+
 func (c *Column) textual() bool { return c.Type == Text || c.Type == Binary }
 
 var booleans = map[string]int64{
@@ -147,7 +156,7 @@ func (cs Columns) AppendKey(b []byte, values []Value) []byte {
 		b = append(b, 0, 0, 0, 0)
 		if !values[i].Null {
 			b = cs[i].appendKeyPart(b, values[i].Text)
-			binary.BigEndian.PutUint32(b[start:], uint32(len(b)-start)) //nolint:gosec // rows are far smaller
+			binary.BigEndian.PutUint32(b[start:], uint32(len(b)-start))
 		}
 	}
 	return b

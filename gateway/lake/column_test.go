@@ -10,8 +10,8 @@ import (
 
 // standard gives the spelling of the typed value, or nothing if the text has none.
 func standard(c Column, text string) string {
-	if parsed, ok := c.parse(text); ok {
-		return string(c.format(nil, parsed))
+	if spelling, ok := c.Standard(text); ok {
+		return spelling
 	}
 	return ""
 }

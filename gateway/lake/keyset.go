@@ -54,7 +54,7 @@ func (s *keySet) add(row *Row, ordinal uint64) error {
 	}
 	part := &s.held[sum[len(sum)-1]]
 	*part = append(*part, sum[:16]...)
-	*part = binary.LittleEndian.AppendUint64(*part, uint64(row.Order)) //nolint:gosec // the bits are kept
+	*part = binary.LittleEndian.AppendUint64(*part, uint64(row.Order))
 	*part = binary.LittleEndian.AppendUint64(*part, ordinal)
 	if s.count++; s.count < s.lake.limits.keysInMemory {
 		return nil
@@ -64,7 +64,7 @@ func (s *keySet) add(row *Row, ordinal uint64) error {
 
 func decodeKeyedRow(b []byte) keyedRow {
 	order, ordinal := binary.LittleEndian.Uint64(b[16:]), binary.LittleEndian.Uint64(b[24:])
-	return keyedRow{[16]byte(b), int64(order), ordinal >> 1, ordinal&1 == 1} //nolint:gosec // the bits are kept
+	return keyedRow{[16]byte(b), int64(order), ordinal >> 1, ordinal&1 == 1}
 }
 
 func (s *keySet) spill() (err error) {

@@ -45,7 +45,7 @@ type limits struct {
 }
 
 var defaultLimits = limits{
-	blockRows: 4096, blockBytes: 2 << 20,
+	blockRows: 2048, blockBytes: 2 << 20,
 	groupRows: 128 << 10, groupBytes: 24 << 20,
 	fileGroups: 32, keysInMemory: 1 << 20,
 }

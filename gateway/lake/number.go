@@ -64,9 +64,9 @@ func (n number) append(b []byte) []byte {
 // int128 holds any 38 digits, in two's complement.
 type int128 struct{ high, low uint64 }
 
-func widen(n int64) int128 { return int128{uint64(n >> 63), uint64(n)} } //nolint:gosec // the bits are kept
+func widen(n int64) int128 { return int128{uint64(n >> 63), uint64(n)} }
 
-func (i int128) int64() int64 { return int64(i.low) } //nolint:gosec // the bits are kept
+func (i int128) int64() int64 { return int64(i.low) }
 
 func (i int128) negated() int128 {
 	low, borrow := bits.Sub64(0, i.low, 0)

@@ -98,7 +98,7 @@ func (c *Column) stored(i int128, arena *[]byte) parquet.Value {
 	case c.Type == Boolean:
 		return parquet.BooleanValue(i.low != 0)
 	case c.Type == Date:
-		return parquet.Int32Value(int32(i.int64())) //nolint:gosec // days of years up to 9999
+		return parquet.Int32Value(int32(i.int64()))
 	}
 	return parquet.Int64Value(i.int64())
 }

@@ -141,7 +141,7 @@ func (l *Lake) scanAll(ctx context.Context, records []*ledgerpb.Batch, keysOnly 
 			return err
 		}
 		err = batch.scanRows(ctx, Accepted, keysOnly, func(row *Row) error {
-			return use(row, before+uint64(row.Position-1)) //nolint:gosec // positions start at 1
+			return use(row, before+uint64(row.Position-1))
 		})
 		if err != nil {
 			return err

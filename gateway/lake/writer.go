@@ -103,7 +103,7 @@ func (w *Writer) Write(ctx context.Context, row Row) error {
 	} else {
 		m.SetAside++
 	}
-	row.Position, row.Salt = int64(m.Received), w.salts.Next() //nolint:gosec // a count
+	row.Position, row.Salt = int64(m.Received), w.salts.Next()
 	return w.add(ctx, row, size)
 }
 
