@@ -95,7 +95,13 @@ func networkDown() *cobra.Command {
 		if err := network.Down(ctx); err != nil {
 			return err
 		}
-		tell(cmd, "Stopped. The data stays in %s.", network.Dir)
+		for _, node := range network.Nodes {
+			if node.Supervised {
+				tell(cmd, "%s is supervised: stop its parts where they were started.", node.ID)
+			} else {
+				tell(cmd, "Stopped %s. Its data stays in %s.", node.ID, node.Dir)
+			}
+		}
 		return nil
 	})
 }

@@ -16,7 +16,11 @@ func init() {
 	cmd := &cobra.Command{Use: "status", Short: "Show each part, its block height and when its certificate ends", Args: cobra.NoArgs}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	check := cmd.Flags().Bool("check", false, "exit with status 1 if there is a warning, for monitoring")
+	ledgerOnly := cmd.Flags().Bool("no-gateways", false, "look at the ledger only")
 	networkGroup().AddCommand(onNetwork(cmd, func(ctx context.Context, network *fabric.Network, _ []string) error {
+		if *ledgerOnly {
+			network.Gateway = nil
+		}
 		status, err := network.Status(ctx)
 		if err != nil {
 			return err

@@ -94,7 +94,7 @@ func (s *session) define(ctx context.Context, d Definition) (awaited []string, e
 		return nil, err
 	}
 	var approvers []string
-	heights := s.heights(ctx, state.Config)
+	heights, _ := s.heights(ctx, state.Config)
 	for i, member := range state.Members {
 		switch id := member.MSPID; {
 		case !slices.Contains(state.Endorsers, id):

@@ -106,6 +106,27 @@ func (n *Node) joinOrderer(ctx context.Context, o *Orderer, block []byte) error 
 	return err
 }
 
+// checkOrderersActive fails while a running orderer that the channel names has yet to learn so.
+func (n *Node) checkOrderersActive(ctx context.Context, config channel.Config) error {
+	for _, o := range n.Orderers {
+		serves, err := n.serves(o, config)
+		if err != nil {
+			return err
+		}
+		if !serves || !n.ordererPart(o).Running() {
+			continue
+		}
+		p, err := n.participation(ctx, o)
+		if err != nil {
+			return err
+		}
+		if p.Relation != "consenter" || p.Status != "active" {
+			return fmt.Errorf("%s is a %s, %s", o.Name, p.Relation, p.Status)
+		}
+	}
+	return nil
+}
+
 var leaderMetric = regexp.MustCompile(`(?m)^consensus_\w+_is_leader\{.*\} 1$`)
 
 func (n *Node) leads(ctx context.Context, o *Orderer) bool {

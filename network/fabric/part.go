@@ -101,8 +101,11 @@ func (p Part) spawn() error {
 		}
 		program = programs[program]
 	}
-	if err := checkFree(p.Port); err != nil {
-		return fmt.Errorf("another program has its port: %w", err)
+	if checkFree(p.Port) != nil {
+		time.Sleep(time.Second) // a process that was just killed may give up its lock before its port
+		if err := checkFree(p.Port); err != nil {
+			return fmt.Errorf("another program has its port: %w", err)
+		}
 	}
 	lock, err := lockFile(p.pidFile())
 	if err != nil {

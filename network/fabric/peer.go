@@ -36,9 +36,10 @@ func (s *session) height(ctx context.Context) (uint64, error) {
 	return info.Height, err
 }
 
-// heights asks the other members' peers how far they are. One that does not answer has height 0.
-func (s *session) heights(ctx context.Context, config channel.Config) []uint64 {
-	heights := make([]uint64, len(config.Members))
+// heights asks the other members' peers how far they are. One that does not say has height 0, and
+// the reason beside it.
+func (s *session) heights(ctx context.Context, config channel.Config) ([]uint64, []error) {
+	heights, errs := make([]uint64, len(config.Members)), make([]error, len(config.Members))
 	var group sync.WaitGroup
 	for i, member := range config.Members {
 		if member.MSPID == s.node.ID {
@@ -46,16 +47,16 @@ func (s *session) heights(ctx context.Context, config channel.Config) []uint64 {
 		}
 		group.Go(func() {
 			conn, err := dial(member.Peer.String(), trusting([]byte(member.TLSRootCert)))
-			if err != nil {
+			if errs[i] = err; err != nil {
 				return
 			}
 			other := session{node: s.node, conn: conn, admin: s.admin, channel: s.channel}
 			defer other.close()
-			heights[i], _ = other.height(ctx)
+			heights[i], errs[i] = other.height(ctx)
 		})
 	}
 	group.Wait()
-	return heights
+	return heights, errs
 }
 
 // configBlock is the newest configuration block that the peer has, encoded.

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/hyperledger/fabric-gateway/pkg/client"
@@ -194,10 +195,10 @@ func encode(message proto.Message) []byte {
 	return data
 }
 
-// withDetails adds what each peer or orderer said, which the Gateway service keeps out of its message.
+// withDetails adds what each peer or orderer said, where the error holds it only as a detail.
 func withDetails(err error) error {
 	for _, detail := range status.Convert(err).Details() {
-		if said, ok := detail.(*gateway.ErrorDetail); ok {
+		if said, ok := detail.(*gateway.ErrorDetail); ok && !strings.Contains(err.Error(), said.Message) {
 			err = fmt.Errorf("%w; %s: %s", err, said.Address, said.Message)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -137,15 +138,31 @@ func (st *Status) addChannel(ctx context.Context, s *session, here []*Node) erro
 			st.warn("%s lacks version %s of the chaincode: run `network upgrade %[2]s` with that version's program", node.ID, defined.Version)
 		}
 	}
-	for i, height := range s.heights(ctx, state.Config) {
-		member := state.Members[i]
+	heights, errs := s.heights(ctx, state.Config)
+	for i, member := range state.Members {
 		if slices.ContainsFunc(here, func(node *Node) bool { return node.ID == member.MSPID }) {
 			continue
 		}
-		st.Others = append(st.Others, PeerStatus{Node: member.MSPID, Address: member.Peer.String(), Height: height})
-		if height == 0 && slices.Contains(state.Endorsers, member.MSPID) {
-			st.warn("the endorser %s does not answer at %s", member.MSPID, member.Peer)
+		st.Others = append(st.Others, PeerStatus{Node: member.MSPID, Address: member.Peer.String(), Height: heights[i]})
+		switch {
+		case errs[i] == nil || !slices.Contains(state.Endorsers, member.MSPID):
+		case strings.Contains(errs[i].Error(), "creator org unknown"):
+			// A removed node is not sent the block that removes it.
+			st.warn("the endorser %s does not know %s as a member: it may have been removed", member.MSPID, s.node.ID)
+		default:
+			st.warn("the endorser %s does not answer at %s: %v", member.MSPID, member.Peer, errs[i])
 		}
 	}
+	st.warnOfLag(slices.Max(heights))
 	return nil
+}
+
+// warnOfLag finds a part that runs but is cut off, which otherwise looks merely idle.
+func (st *Status) warnOfLag(elsewhere uint64) {
+	const usual = 100 // blocks that a busy network can cut while the parts are being asked
+	for _, part := range st.Parts {
+		if part.Height > 0 && part.Height+usual < elsewhere {
+			st.warn("%s/%s is %d blocks behind", part.Node, part.Name, elsewhere-part.Height)
+		}
+	}
 }

@@ -29,12 +29,15 @@ func (n *Network) Submit(ctx context.Context, change *Change) (founder string, e
 		return "", err
 	}
 	defer s.close()
+	if change.Edit.RemoveNode == s.node.ID {
+		return "", fmt.Errorf("%s would not see its own removal: another member has to submit it", s.node.ID)
+	}
 	c := &crew{Network: n}
 	state, err := c.update(ctx, s, change)
 	if err != nil {
 		return "", err
 	}
-	if err := c.followAll(ctx, state); err != nil {
+	if err := c.settle(ctx, s, state); err != nil {
 		return "", err
 	}
 	switch edit := change.Edit; {
@@ -106,7 +109,10 @@ func (s *session) broadcast(ctx context.Context, review *Review) error {
 	}
 	_, err = gateway.NewGatewayClient(s.conn).Submit(ctx, &gateway.SubmitRequest{ChannelId: s.channel, PreparedTransaction: envelope})
 	if status.Code(err) == codes.Aborted || slices.ContainsFunc(status.Convert(err).Details(), isBadRequest) {
-		return fmt.Errorf("the orderers %w the change; was the file altered after it was signed? %w", ErrRefused, err)
+		if err = withDetails(err); strings.Contains(err.Error(), "not satisfied") {
+			err = fmt.Errorf("its signatures do not fit it, as when the file is altered after signing: %w", err)
+		}
+		return fmt.Errorf("the orderers %w the change: %w", ErrRefused, err)
 	}
 	return err
 }
@@ -117,10 +123,25 @@ func isBadRequest(detail any) bool {
 	return ok && strings.Contains(said.Message, common.Status_BAD_REQUEST.String())
 }
 
-func (c *crew) followAll(ctx context.Context, state *channel.State) error {
+// settle waits until the network works under the new configuration, and only then stops what it
+// has dropped: Raft may need a departing orderer's vote to let it go.
+func (c *crew) settle(ctx context.Context, s *session, state *channel.State) error {
 	members, err := c.members()
 	if err != nil {
 		return err
+	}
+	for _, node := range members {
+		err := c.await(ctx, "the orderers of "+node.ID+" to take part", func(ctx context.Context) error {
+			return node.checkOrderersActive(ctx, state.Config)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if c.Registry != nil {
+		if err := c.await(ctx, "a transaction to commit after the change", s.confirm(c.Registry)); err != nil {
+			return err
+		}
 	}
 	for _, node := range members {
 		if err := c.follow(ctx, node, state); err != nil {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/catalogchain/catalogchain/network/channel"
 )
 
 // Up starts whatever is not running and returns once each node has committed a transaction and its
@@ -114,7 +112,8 @@ func (c *crew) catchUp(ctx context.Context) error {
 	return c.each(ctx, "catch up", func(ctx context.Context, s *session) error {
 		target, asked := targets.Load(s)
 		if !asked {
-			target = slices.Max(s.heights(ctx, s.node.invitation.latest.Config))
+			heights, _ := s.heights(ctx, s.node.invitation.latest.Config)
+			target = slices.Max(heights)
 			targets.Store(s, target)
 		}
 		height, err := s.height(ctx)
@@ -180,62 +179,17 @@ func (c *crew) confirm(ctx context.Context) error {
 	if c.Registry == nil {
 		return c.discover(ctx, c.sessions[0].node.invitation.Chaincode.Name)
 	}
-	return c.each(ctx, "commit a transaction", func(ctx context.Context, s *session) error {
+	return c.each(ctx, "commit a transaction", func(ctx context.Context, s *session) error { return s.confirm(c.Registry)(ctx) })
+}
+
+func (s *session) confirm(registry Registry) func(context.Context) error {
+	return func(ctx context.Context) error {
 		contract, err := s.application()
 		if err != nil {
 			return err
 		}
-		return c.Registry.Confirm(ctx, contract, s.node.ID)
-	})
-}
-
-func (c *crew) followChannel(ctx context.Context) error {
-	c.watched = nil
-	return c.each(ctx, "follow the channel's configuration", func(ctx context.Context, s *session) error {
-		block, err := s.configBlock(ctx)
-		if err != nil {
-			return err
-		}
-		state, err := readConfig(block)
-		if err != nil {
-			return err
-		}
-		if err := c.follow(ctx, s.node, state); err != nil {
-			return err
-		}
-		for _, o := range s.node.Orderers {
-			if err := s.node.joinOrderer(ctx, o, block); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// follow brings a node's folder in line with the channel, and stops what the channel has dropped.
-func (n *Network) follow(ctx context.Context, node *Node, state *channel.State) error {
-	var dropped []Part
-	if _, member := state.Member(node.ID); !member {
-		node.Removed, dropped = true, append(node.ledgerParts(), node.gateway(nil))
+		return registry.Confirm(ctx, contract, s.node.ID)
 	}
-	var kept []*Orderer
-	for _, o := range node.Orderers {
-		serves, err := node.serves(o, state.Config)
-		if err != nil {
-			return err
-		}
-		if o.Admitted && !serves {
-			dropped = append(dropped, node.ordererPart(o))
-			continue
-		}
-		o.Admitted = serves
-		kept = append(kept, o)
-	}
-	if err := stop(ctx, dropped); err != nil {
-		return err
-	}
-	node.Orderers = kept
-	return errors.Join(node.save(), node.writeProfile(state))
 }
 
 func (c *crew) startGateways(ctx context.Context) error {
