@@ -92,10 +92,10 @@ func (s *xlsxScanner) cell(row *Row, column int) int {
 		}
 	case kind == "b":
 		row.put(column, booleanText(s.value[0] == '1' || s.value[0] == 't'))
-	case kind == "d":
-		row.put(column, strings.Replace(strings.TrimSuffix(string(s.value), "T00:00:00"), "T", " ", 1))
 	case !utf8.Valid(s.value):
 		s.err = errXML
+	case kind == "d":
+		row.put(column, strings.Replace(strings.TrimSuffix(string(s.value), "T00:00:00"), "T", " ", 1))
 	case kind == "n":
 		if number, err := strconv.ParseFloat(string(bytes.TrimSpace(s.value)), 64); err == nil {
 			s.numbers.put(row, column, number, style)

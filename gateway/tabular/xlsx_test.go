@@ -158,6 +158,7 @@ func TestDamagedAndOversizedWorkbooks(t *testing.T) {
 		"cut short":      {file: whole[:len(whole)/2]},
 		"missing string": {file: packSheet(oddRows)},
 		"bad bytes":      {file: packSheet("<row><c t=\"str\"><v>\xff</v></c></row>")},
+		"bad date":       {file: packSheet("<row><c t=\"d\"><v>\xff</v></c></row>")},
 		"open comment":   {file: packSheet("<row><c><v>1</v></c></row><!--")},
 		"bomb":           {packSheet(strings.Repeat("<row/>", MaxRowBytes/5)), "file.too_large"},
 		"far column":     {packSheet(`<row><c r="XFD1"><v>1</v></c></row>`), "file.row_too_large"},
