@@ -121,7 +121,7 @@ func (p Part) spawn() error {
 	}
 	defer log.Close()
 
-	cmd := exec.Command(program, p.command[1:]...) //nolint:gosec // the operator's own programs
+	cmd := exec.Command(program, p.command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = p.dir, log, log, []*os.File{lock}
 	cmd.Env = slices.Concat(logDefaults, inheritedEnv(), p.env)
 	detach(cmd)

@@ -34,7 +34,7 @@ func NewMachine(program, dir string) (*Machine, error) {
 		return nil, err
 	}
 	m := &Machine{Program: program, Dir: dir}
-	m.watchdog = exec.Command("sh", "-c", `trap "" INT HUP; read -r _; exec "$0" network down`, program) //nolint:gosec // our own program
+	m.watchdog = exec.Command("sh", "-c", `trap "" INT HUP; read -r _; exec "$0" network down`, program)
 	m.watchdog.Dir = dir
 	var err error
 	if m.leash, err = m.watchdog.StdinPipe(); err != nil {
@@ -57,7 +57,7 @@ func (m *Machine) Close() error {
 // Run runs `catalogchain network` with the arguments and returns all that it printed.
 func (m *Machine) Run(ctx context.Context, args ...string) (string, error) {
 	line := slices.Concat(m.Enter, []string{m.Program, "network"}, args)
-	cmd := exec.CommandContext(ctx, line[0], line[1:]...) //nolint:gosec // our own program
+	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
 	cmd.Dir = m.Dir
 	out, err := cmd.CombinedOutput()
 	if err != nil {
