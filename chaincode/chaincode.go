@@ -24,11 +24,6 @@ func New(founderMSP string) shim.Chaincode {
 	return guarded{chaincode}
 }
 
-// Serve runs the chaincode as a service for one peer, until it fails.
-func Serve(founderMSP, packageID, address string, tls shim.TLSProperties) error {
-	return (&shim.ChaincodeServer{CCID: packageID, Address: address, CC: New(founderMSP), TLSProps: tls}).Start()
-}
-
 // guarded fails one proposal where a panic would end the process.
 type guarded struct{ inner shim.Chaincode }
 

@@ -66,15 +66,17 @@ var (
 
 // GrantState is a grant's state at a time in Unix milliseconds.
 func GrantState(grant *ledgerpb.Grant, now int64) string {
-	if GrantOpen(grant) && now >= grant.ExpiresAt {
+	if unended(grant.State) && now >= grant.ExpiresAt {
 		return GrantExpired
 	}
 	return grant.State
 }
 
-// GrantOpen reports whether nobody has ended a grant. It may still have expired.
-func GrantOpen(grant *ledgerpb.Grant) bool {
-	return grant.State == GrantApplied || grant.State == GrantSigned || grant.State == GrantActive
+// GrantOpen reports whether a grant is in force or may still come to be.
+func GrantOpen(grant *ledgerpb.Grant, now int64) bool { return unended(GrantState(grant, now)) }
+
+func unended(state string) bool {
+	return state == GrantApplied || state == GrantSigned || state == GrantActive
 }
 
 func grantRecord(grant *ledgerpb.Grant) *ledgerpb.Record {

@@ -24,7 +24,7 @@ func MayStepGrant(grant *ledgerpb.Grant, actor *ledgerpb.Actor, action string, n
 			agency, possible = grant.Consumer, true
 		}
 	case Withdraw:
-		agency, roles, possible = grant.Consumer, []string{cataloger, approver}, GrantOpen(grant) && state != GrantExpired
+		agency, roles, possible = grant.Consumer, []string{cataloger, approver}, unended(state)
 	case Revoke:
 		roles, possible = []string{approver, reviewer}, state == GrantActive
 	default:

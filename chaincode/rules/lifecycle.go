@@ -83,38 +83,38 @@ func State(entry *ledgerpb.Entry) string {
 // NeedsReason reports whether a step must say why.
 func NeedsReason(action string) bool { return action == Return || action == RequestOffline }
 
+// turn says who takes an action, and whether the entry's state allows it. An unknown action is nobody's.
+func turn(entry *ledgerpb.Entry, role, action string) (roles []string, possible bool) {
+	underReview := entry.Stage == StateSubmitted || entry.Stage == StateSigned
+	switch action {
+	case Edit:
+		return []string{cataloger, reviewer}, !underReview
+	case Submit:
+		return []string{cataloger}, entry.Pending && !underReview
+	case Republish:
+		return []string{cataloger}, entry.Offline && !entry.Pending && !underReview
+	case RequestOffline:
+		return []string{cataloger}, State(entry) == StatePublished && !underReview
+	case Withdraw:
+		return []string{cataloger}, underReview
+	case Discard:
+		return []string{cataloger, reviewer}, entry.Stage != "" && !underReview
+	case Sign:
+		return []string{approver}, entry.Stage == StateSubmitted
+	case Publish:
+		return []string{reviewer}, entry.Stage == StateSigned && entry.Intent == IntentPublish
+	case TakeOffline:
+		return []string{reviewer}, entry.Stage == StateSigned && entry.Intent == IntentOffline
+	case Return:
+		return []string{approver, reviewer}, entry.Stage == StateSubmitted && role == approver || entry.Stage == StateSigned && role == reviewer
+	}
+	return nil, false
+}
+
 // MayStep refuses an action, Edit or one of Steps, that the actor may not take on the entry now.
 // The caller checks that the entry is its own node's.
 func MayStep(entry *ledgerpb.Entry, actor *ledgerpb.Actor, action string) error {
-	underReview := entry.Stage == StateSubmitted || entry.Stage == StateSigned
-	roles, possible := []string{cataloger}, false
-	switch action {
-	case Edit:
-		roles, possible = []string{cataloger, reviewer}, !underReview
-	case Submit:
-		possible = entry.Pending && !underReview
-	case Republish:
-		possible = entry.Offline && !entry.Pending && !underReview
-	case RequestOffline:
-		possible = State(entry) == StatePublished && !underReview
-	case Withdraw:
-		possible = underReview
-	case Discard:
-		roles, possible = []string{cataloger, reviewer}, entry.Stage != "" && !underReview
-	case Sign:
-		roles, possible = []string{approver}, entry.Stage == StateSubmitted
-	case Publish:
-		roles, possible = []string{reviewer}, entry.Stage == StateSigned && entry.Intent == IntentPublish
-	case TakeOffline:
-		roles, possible = []string{reviewer}, entry.Stage == StateSigned && entry.Intent == IntentOffline
-	case Return:
-		roles = []string{approver, reviewer}
-		possible = entry.Stage == StateSubmitted && actor.GetRole() == approver || entry.Stage == StateSigned && actor.GetRole() == reviewer
-	default:
-		var c checker
-		c.needChoice("action", action, Steps)
-		return c.err()
-	}
+	roles, possible := turn(entry, actor.GetRole(), action)
 	if err := actsFor(actor, entry.Agency, roles...); err != nil {
 		return err
 	}
@@ -126,6 +126,12 @@ func MayStep(entry *ledgerpb.Entry, actor *ledgerpb.Actor, action string) error 
 		return ErrOwnWork.New()
 	}
 	return nil
+}
+
+// CanStep is MayStep for a menu: it spends nothing on saying why not.
+func CanStep(entry *ledgerpb.Entry, actor *ledgerpb.Actor, action string) bool {
+	roles, possible := turn(entry, actor.GetRole(), action)
+	return possible && slices.Contains(roles, actor.GetRole()) && MayStep(entry, actor, action) == nil
 }
 
 func outOfTurn(entry *ledgerpb.Entry, action string) error {

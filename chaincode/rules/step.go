@@ -76,11 +76,15 @@ func CheckPublishable(entry *ledgerpb.Entry, get Lookup) error {
 	if err := CheckComplete(entry.Level, proposed, get); err != nil {
 		return err
 	}
-	if State(entry) == StatePublished && !SameStructure(content(entry.Live), proposed) &&
-		get(ledgerpb.ResourceKey(entry.Code)).GetResource().GetEpoch() == entry.Epoch {
+	if StructureInUse(entry, get) && !SameStructure(content(entry.Live), proposed) {
 		return ErrStructure.New().At("items")
 	}
 	return nil
+}
+
+// StructureInUse reports whether an entry is published and a task has begun on its present structure.
+func StructureInUse(entry *ledgerpb.Entry, get Lookup) bool {
+	return State(entry) == StatePublished && get(ledgerpb.ResourceKey(entry.Code)).GetResource().GetEpoch() == entry.Epoch
 }
 
 func (t *transaction) publish(entry *ledgerpb.Entry, found *ledgerpb.Verification) error {

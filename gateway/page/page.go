@@ -45,3 +45,25 @@ func Map[T, U any](p Of[T], convert func(T) (U, error)) (Of[U], error) {
 	}
 	return out, nil
 }
+
+// Gatherer keeps one page of a list that is seen a row at a time.
+type Gatherer[T any] struct {
+	Of[T]
+	request Request
+}
+
+// Gather starts an empty list.
+func Gather[T any](r Request) *Gatherer[T] {
+	return &Gatherer[T]{Of[T]{Items: []T{}}, r.Clamp()}
+}
+
+// Add counts the next row, and keeps it if it falls on the page.
+func (g *Gatherer[T]) Add(row T) { g.AddLazily(func() T { return row }) }
+
+// AddLazily is Add for a row that is costly to make.
+func (g *Gatherer[T]) AddLazily(row func() T) {
+	if g.Total >= g.request.Offset && len(g.Items) < g.request.Limit {
+		g.Items = append(g.Items, row())
+	}
+	g.Total++
+}

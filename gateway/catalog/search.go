@@ -1,0 +1,225 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/index"
+	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/gateway/search"
+	"github.com/catalogchain/catalogchain/proto/fault"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+const (
+	maxCounts       = 200 // values of one facet
+	maxMatchedItems = 5
+)
+
+// Facets are what a search counts by.
+var Facets = []string{"level", "state", "agency", "category", "sharing", "opening", "grade"}
+
+// Query asks for entries. Its zero value lists all that the caller may see, latest first.
+type Query struct {
+	Text     string `query:"q" doc:"Words, pinyin or initials to find in names, abstracts, items, tags and providers; or a code"`
+	State    string `query:"state" enum:"draft,submitted,signed,returned,published,offline,discarded" doc:"A stage also finds revisions of published entries"`
+	Level    string `query:"level" enum:"duty,system,data"`
+	Agency   string `query:"agency" doc:"An id or name"`
+	Category string `query:"category" doc:"Includes the categories below it"`
+	Sharing  string `query:"sharing" enum:"unconditional,conditional,none"`
+	Opening  string `query:"opening" enum:"unconditional,conditional,none"`
+	Grade    string `query:"grade" enum:"general-1,general-2,general-3,general-4,important,core"`
+	Tag      string `query:"tag"`
+	page.Request
+}
+
+// Found is a ranked page of entries, with counts over all that match.
+type Found struct {
+	Total   int                `json:"total"`
+	Entries []Hit              `json:"entries"`
+	Counts  map[string][]Count `json:"counts" doc:"By level, state, agency, category, sharing, opening and grade"`
+}
+
+// Hit is an entry that a search found.
+type Hit struct {
+	Summary
+	Highlights *Highlights `json:"highlights,omitempty"`
+}
+
+// Highlights marks the query in those of an entry's texts where it occurs.
+type Highlights struct {
+	Name     []search.Span   `json:"name,omitempty"`
+	Abstract []search.Span   `json:"abstract,omitempty"`
+	Agency   []search.Span   `json:"agency,omitempty"`
+	Items    [][]search.Span `json:"items,omitempty" doc:"The first few items and tags that match"`
+}
+
+// Count is how many entries a filter on this value would find.
+type Count struct {
+	Value string `json:"value"`
+	Name  string `json:"name,omitempty" doc:"An agency's"`
+	Count int    `json:"count"`
+}
+
+func (s *Service) agencyID(idOrName string) (string, error) {
+	if idOrName == "" {
+		return "", nil
+	}
+	agency, err := s.agencies.Find(idOrName)
+	if err != nil {
+		return "", fault.From(err).At("agency")
+	}
+	return agency.ID, nil
+}
+
+func (s *Service) textQuery(p access.Principal, q Query) (query search.Query, err error) {
+	if q.Agency, err = s.agencyID(q.Agency); err != nil {
+		return query, err
+	}
+	if problem := rules.States.Check(q.State); problem != nil {
+		return query, problem.At("state")
+	}
+	r := q.Clamp()
+	query = search.Query{
+		Text: q.Text, Audience: append(s.audience(inside, p), everyone), Filters: map[string][]string{}, Offset: r.Offset, Limit: r.Limit,
+	}
+	if q.State != "" {
+		query.Audience = append(query.Audience, s.audience(aside, p)...)
+	}
+	for name, value := range map[string]string{
+		"state": q.State, "level": q.Level, "agency": q.Agency, "category": q.Category,
+		"sharing": q.Sharing, "opening": q.Opening, "grade": q.Grade, "tag": q.Tag,
+	} {
+		if value != "" {
+			query.Filters[name] = []string{value}
+		}
+	}
+	return query, nil
+}
+
+// Search finds the entries that a principal may see.
+func (s *Service) Search(_ context.Context, p access.Principal, q Query) (Found, error) {
+	query, err := s.textQuery(p, q)
+	if err != nil {
+		return Found{}, err
+	}
+	query.Count = Facets
+	result, err := s.text.Search(query)
+	if err != nil {
+		return Found{}, fault.From(err).At("q")
+	}
+	if hidden := s.audience(aside, p); q.State == "" && hidden != nil {
+		query.Audience, query.Count, query.Limit = hidden, []string{"state"}, 0
+		more, _ := s.text.Search(query) // the same text was just accepted
+		result.Counts["state"] = addCounts(result.Counts["state"], more.Counts["state"])
+	}
+	if result.Total == 0 && len(query.Filters) == 0 && q.Offset == 0 {
+		if item, err := s.Find(p, q.Text); err == nil {
+			result.Total, result.IDs = 1, []string{item.GetEntry().Code}
+		}
+	}
+
+	reader, marker := s.platform.Index.Reader(), search.NewHighlighter(q.Text)
+	found := Found{Total: result.Total, Entries: make([]Hit, 0, len(result.IDs)), Counts: map[string][]Count{}}
+	for _, id := range result.IDs {
+		if sum, ok := s.hydrate(p, reader, id); ok {
+			found.Entries = append(found.Entries, Hit{sum, highlight(marker, sum)})
+		}
+	}
+	for _, facet := range Facets {
+		counts := result.Counts[facet][:min(len(result.Counts[facet]), maxCounts)]
+		found.Counts[facet] = make([]Count, len(counts))
+		for i, count := range counts {
+			if found.Counts[facet][i] = (Count{Value: count.Value, Count: count.N}); facet == "agency" {
+				found.Counts[facet][i].Name = s.agencies.Name(count.Value)
+			}
+		}
+	}
+	return found, reader.Err
+}
+
+func addCounts(counts, more []search.Count) []search.Count {
+	for _, count := range more {
+		if i := slices.IndexFunc(counts, func(c search.Count) bool { return c.Value == count.Value }); i >= 0 {
+			counts[i].N += count.N
+		} else {
+			counts = append(counts, count)
+		}
+	}
+	return counts
+}
+
+// hydrate reads the entry behind a document. It checks visibility again, because the entry may
+// have changed hands since the text index was searched.
+func (s *Service) hydrate(p access.Principal, reader *index.Reader, id string) (Summary, bool) {
+	code, work := strings.CutSuffix(id, workSuffix)
+	item := reader.Item(ledgerpb.EntryKey(code))
+	entry := item.GetEntry()
+	if entry == nil || (work || entry.Live == nil) && !s.Insider(p, entry) {
+		return Summary{}, false
+	}
+	version := shown(entry)
+	if work {
+		version = rules.Proposed(entry)
+	}
+	return s.summary(p, reader, item, version.Number, reader.Content(code, version)), true
+}
+
+func highlight(marker search.Highlighter, sum Summary) *Highlights {
+	marked := func(text string) []search.Span {
+		if spans := marker.Spans(text); slices.ContainsFunc(spans, func(s search.Span) bool { return s.Match }) {
+			return spans
+		}
+		return nil
+	}
+	h := &Highlights{Name: marked(sum.Name), Abstract: marked(sum.Abstract), Agency: marked(sum.AgencyName)}
+	for _, name := range append(itemNames(sum.Content), sum.Content.GetTags()...) {
+		if len(h.Items) == maxMatchedItems {
+			break
+		}
+		if spans := marked(name); spans != nil {
+			h.Items = append(h.Items, spans)
+		}
+	}
+	if h.Name == nil && h.Abstract == nil && h.Agency == nil && h.Items == nil {
+		return nil
+	}
+	return h
+}
+
+// Count returns how many entries a query finds.
+func (s *Service) Count(p access.Principal, q Query) (int, error) {
+	query, err := s.textQuery(p, q)
+	if err != nil {
+		return 0, err
+	}
+	query.Limit = 0
+	result, err := s.text.Search(query)
+	return result.Total, err
+}
+
+// Each visits, in code order, every entry that a query finds, whatever its paging.
+func (s *Service) Each(ctx context.Context, p access.Principal, q Query, visit func(Summary) error) error {
+	query, err := s.textQuery(p, q)
+	if err != nil {
+		return err
+	}
+	query.Offset, query.Limit = 0, math.MaxInt32
+	result, err := s.text.Search(query)
+	slices.Sort(result.IDs)
+	reader := s.platform.Index.Reader()
+	for _, id := range result.IDs {
+		if sum, ok := s.hydrate(p, reader, id); ok && reader.Err == nil {
+			err = visit(sum)
+		}
+		if err = cmp.Or(err, reader.Err, ctx.Err()); err != nil {
+			break
+		}
+	}
+	return err
+}

@@ -1,0 +1,145 @@
+// Package gateway opens a node's stores and joins its use cases together. The API and the console
+// are thin callers of what a Gateway holds.
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/catalogchain/catalogchain/gateway/durable"
+	"github.com/catalogchain/catalogchain/gateway/index"
+	"github.com/catalogchain/catalogchain/gateway/jobs"
+	"github.com/catalogchain/catalogchain/gateway/keys"
+	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/ledger"
+	"github.com/catalogchain/catalogchain/gateway/notes"
+	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+// Config says where a node keeps its data and how it reaches the ledger.
+type Config struct {
+	Dir string
+	// Conn stays the caller's to close, after the gateway.
+	Conn *ledger.Conn
+	// Node, if given, is registered as the chain's first node unless that has been done. Its id is
+	// the connection's.
+	Node *ledgerpb.Node
+	Log  *slog.Logger
+}
+
+// Gateway is a running node.
+type Gateway struct {
+	*platform.Platform
+	Services
+
+	closers []func() error
+	close   func() error
+}
+
+// Open starts a node, and returns once its index has caught up with the chain.
+func Open(ctx context.Context, config Config) (*Gateway, error) {
+	g := &Gateway{Platform: &platform.Platform{Dir: config.Dir, NodeID: config.Conn.MSPID(), Log: config.Log}}
+	g.close = sync.OnceValue(func() error {
+		var errs []error
+		for _, closer := range slices.Backward(g.closers) {
+			errs = append(errs, closer())
+		}
+		return errors.Join(errs...)
+	})
+	err := g.openStores(ctx, config.Conn)
+	if err == nil {
+		err = g.Services.join(g.Platform)
+	}
+	if err == nil {
+		err = g.start(ctx, config.Node)
+	}
+	if err != nil {
+		return nil, errors.Join(err, g.Close())
+	}
+	return g, nil
+}
+
+// Close stops the node's work and closes its stores.
+func (g *Gateway) Close() error { return g.close() }
+
+func (g *Gateway) onClose(closer func() error) { g.closers = append(g.closers, closer) }
+
+func (g *Gateway) openStores(ctx context.Context, conn *ledger.Conn) (err error) {
+	if err := durable.MkdirAll(filepath.Join(g.Dir, "index")); err != nil {
+		return err
+	}
+	// The index comes first because its lock keeps a second server out of the folder.
+	if g.Index, err = index.Open(filepath.Join(g.Dir, "index", "records"), g.Log); err != nil {
+		return err
+	}
+	g.onClose(g.Index.Close)
+	if g.DB, err = store.Open(filepath.Join(g.Dir, "catalogchain.db")); err != nil {
+		return err
+	}
+	g.onClose(g.DB.Close)
+	if g.Keys, err = g.openKeys(ctx); err != nil {
+		return err
+	}
+	if g.Lake, err = lake.Open(filepath.Join(g.Dir, "lake"), g.Keys); err != nil {
+		return err
+	}
+	if g.Jobs, err = jobs.New(g.DB, g.Log); err != nil {
+		return err
+	}
+	g.Notes, g.Serials = notes.NewStore(g.DB, g.Keys), platform.NewSerials(g.DB, g.Index)
+	g.onClose(func() error { return g.Serials.Release(context.WithoutCancel(ctx)) })
+	g.Ledger, err = ledger.NewClient(ctx, conn, g.Index, g.Keys.Derive("idempotency"), g.Log)
+	return err
+}
+
+// openKeys makes keys only for a new node: new ones would leave an old node's data unreadable.
+func (g *Gateway) openKeys(ctx context.Context) (*keys.Ring, error) {
+	dir := filepath.Join(g.Dir, "keys")
+	used, err := store.Value[bool](g.DB.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM serials)"))
+	if err != nil {
+		return nil, err
+	}
+	if !used {
+		return keys.Open(dir)
+	}
+	ring, err := keys.Load(dir)
+	if err != nil {
+		return nil, fmt.Errorf("this node has data, so it needs its keys; restore %s: %w", dir, err)
+	}
+	return ring, nil
+}
+
+func (g *Gateway) start(ctx context.Context, founder *ledgerpb.Node) error {
+	g.onClose(func() error {
+		g.Ledger.Close()
+		return g.Catalog.Snapshot()
+	})
+	if err := g.Ledger.Start(ctx); err != nil {
+		return err
+	}
+	if err := g.found(ctx, founder); err != nil {
+		return err
+	}
+	if err := g.Jobs.Start(ctx); err != nil {
+		return err
+	}
+	upkeep, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	running.Go(func() { g.keepUp(upkeep) })
+	g.onClose(func() error {
+		stop()
+		running.Wait()
+		patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+		defer cancel()
+		return g.Jobs.Stop(patient)
+	})
+	return nil
+}

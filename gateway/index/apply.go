@@ -1,0 +1,147 @@
+package index
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/hyperledger/fabric-protos-go-apiv2/common"
+
+	"github.com/catalogchain/catalogchain/network/blocks"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+// Change is a record that a block made current.
+type Change struct {
+	Item
+	// Before is the revision that it replaced, or nil.
+	Before *ledgerpb.Record
+}
+
+// Before registers work that must be done before a block counts as applied. After a failure or a
+// crash it is given the same changes again. Reads during the call do not show them yet.
+func (x *Index) Before(work func(changes []Change) error) { x.before = append(x.before, work) }
+
+// After registers work to do once a block's changes can be read, and before their writers are
+// answered. A crash may skip it.
+func (x *Index) After(work func(changes []Change, height uint64)) { x.after = append(x.after, work) }
+
+// Apply adds the next block, whole or not at all, and returns its transactions.
+func (x *Index) Apply(block *common.Block, chaincode string) ([]blocks.Transaction, error) {
+	head, number := x.Head(), block.GetHeader().GetNumber()
+	if number != head.Height {
+		return nil, fmt.Errorf("got block %d where block %d is next", number, head.Height)
+	}
+	if err := blocks.CheckLink(block, head.Hash); err != nil {
+		return nil, err
+	}
+	transactions, err := blocks.Transactions(block)
+	if err != nil {
+		return nil, err
+	}
+	u := update{batch: x.db.NewBatch(), db: x.db, written: map[string]Item{}}
+	defer func() { _ = u.batch.Close() }() // only returns its memory
+	for _, tx := range transactions {
+		for _, write := range tx.Writes {
+			if write.Namespace != chaincode {
+				continue
+			}
+			if err := u.add(write, Place{number, tx.Index, tx.ID}); err != nil {
+				return nil, fmt.Errorf("block %d, transaction %s, key %s: %w", number, tx.ID, write.Key, err)
+			}
+		}
+	}
+	for _, work := range x.before {
+		if err := work(u.changes); err != nil {
+			return nil, err
+		}
+	}
+
+	head.Height, head.Hash = number+1, blocks.HeaderHash(block.Header)
+	if number == 0 {
+		head.Genesis = head.Hash
+	}
+	encoded, _ := json.Marshal(head) // numbers and bytes always encode
+	u.set(headKey, encoded)
+	// The ledger is the durable copy: whatever a crash loses here is applied again.
+	if err := u.batch.Commit(pebble.NoSync); err != nil {
+		return nil, err
+	}
+	for _, work := range x.after {
+		work(u.changes, head.Height)
+	}
+	x.head.Store(&head)
+	return transactions, nil
+}
+
+// update gathers one block's writes to the index.
+type update struct {
+	batch   *pebble.Batch
+	db      *pebble.DB
+	written map[string]Item // which the database does not show yet
+	changes []Change
+}
+
+// An unindexed batch only appends to memory, which cannot fail.
+func (u *update) set(key string, value []byte) { _ = u.batch.Set([]byte(key), value, nil) }
+func (u *update) delete(key string)            { _ = u.batch.Delete([]byte(key), nil) }
+
+func (u *update) add(write blocks.Write, place Place) error {
+	record, err := ledgerpb.Decode(write.Value)
+	if err != nil {
+		return err
+	}
+	item := Item{Record: record, Key: ledgerpb.OriginalKey(write.Key), Place: place, value: write.Value}
+	if record.GetOutcome() != nil {
+		item.Place.Transaction = "" // the record that it names has one
+		u.set(currentKeys+item.Key, item.encode())
+		return nil
+	}
+	u.addEvent(item)
+	u.addLinks(item)
+	u.addPeriod(item)
+	if item.Key != write.Key { // imported, and replaced on the earlier chain
+		u.set(historyKey(item.Key, item.Revision), item.encode())
+		return nil
+	}
+
+	before := u.written[item.Key]
+	if !before.Found() && item.Revision > 1 {
+		if before, err = read(u.db, item.Key, currentKeys+item.Key); err != nil {
+			return err
+		}
+	}
+	if before.Found() {
+		u.set(historyKey(item.Key, before.Revision), before.encode())
+		for _, key := range listings(before) {
+			u.delete(key)
+		}
+	}
+	for _, key := range listings(item) {
+		u.set(key, nil)
+	}
+	u.set(currentKeys+item.Key, item.encode())
+	u.written[item.Key] = item
+	u.changes = append(u.changes, Change{item, before.Record})
+	return nil
+}
+
+// addEvent files a record under its entry in the order of writing, the earlier chain first.
+func (u *update) addEvent(item Item) {
+	code := item.EntryCode()
+	if code == "" {
+		return
+	}
+	at := "1" + item.position()
+	if origin := item.Origin; origin != nil {
+		at = "0" + position(origin.Block, int(origin.Index))
+	}
+	u.set(eventKeys+code+"\x00"+at+item.Key, binary.AppendUvarint(nil, item.Revision))
+}
+
+func (u *update) addLinks(item Item) {
+	for _, above := range item.GetVersion().GetContent().GetLinks() {
+		u.set(linkKeys+above+"\x00"+item.EntryCode(), nil)
+	}
+}

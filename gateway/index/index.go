@@ -1,0 +1,130 @@
+// Package index answers reads from a local copy of the ledger's records, built from the write sets
+// of valid transactions. It can be deleted at any time and is then built again.
+//
+// It is never the authority for a digest or a grant: those are read from the ledger itself.
+package index
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+)
+
+// format changes whenever the keys or values do. An index of another format is built again.
+const format = 1
+
+// The first byte of each key says what it holds.
+const (
+	headKey     = "m"
+	currentKeys = "c" // ledger key: its record
+	historyKeys = "h" // ledger key, revision: a record since replaced
+	eventKeys   = "t" // entry code, position, ledger key: the revision written there
+	listKeys    = "l" // list, position, ledger key
+	nameKeys    = "n" // agency, level, name, entry code
+	linkKeys    = "k" // entry code, the code of an entry that has linked to it
+	periodKeys  = "p" // entry code, revision: what was published from then on
+)
+
+// Head says how far the index has got.
+type Head struct {
+	Format  int    `json:"format"`
+	Height  uint64 `json:"height"`  // the number of blocks applied
+	Hash    []byte `json:"hash"`    // of the last one's header
+	Genesis []byte `json:"genesis"` // the hash of the first one's, which identifies the chain
+}
+
+// Index is safe for concurrent reads beside one caller of Apply.
+type Index struct {
+	db   *pebble.DB
+	head atomic.Pointer[Head]
+
+	before []func([]Change) error
+	after  []func([]Change, uint64)
+}
+
+// Open opens or creates the index in dir.
+func Open(dir string, log *slog.Logger) (*Index, error) {
+	options := &pebble.Options{
+		CacheSize:          64 << 20,
+		MemTableSize:       32 << 20,
+		FormatMajorVersion: pebble.FormatNewest,
+		Logger:             quiet{log},
+	}
+	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // most lookups before a write find nothing
+	db, err := pebble.Open(dir, options)
+	if err != nil {
+		return nil, fmt.Errorf("index %s (if no other server uses it, delete it and it is built again): %w", dir, err)
+	}
+	x := &Index{db: db}
+	var head Head
+	if value, err := get(db, headKey); err != nil {
+		return nil, errors.Join(err, db.Close())
+	} else if json.Unmarshal(value, &head) != nil || head.Format != format {
+		return x, x.Reset()
+	}
+	x.head.Store(&head)
+	return x, nil
+}
+
+// Head returns how far the index has got.
+func (x *Index) Head() Head { return *x.head.Load() }
+
+// Reset empties the index.
+func (x *Index) Reset() error {
+	x.head.Store(&Head{Format: format})
+	return x.db.DeleteRange([]byte{0}, []byte{0xff}, pebble.Sync)
+}
+
+// Sync makes all that is applied outlast a crash. Without it a crash loses only whole blocks.
+func (x *Index) Sync() error { return x.db.LogData(nil, pebble.Sync) }
+
+// Close closes the index.
+func (x *Index) Close() error { return x.db.Close() }
+
+// get returns a copy of a value, or nil.
+func get(from pebble.Reader, key string) ([]byte, error) {
+	value, closer, err := from.Get([]byte(key))
+	if errors.Is(err, pebble.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return append([]byte{}, value...), closer.Close()
+}
+
+// scan visits the keys that start with prefix, without it, until visit returns false. What visit
+// is given is valid only during the call.
+func (x *Index) scan(prefix string, backwards bool, visit func(rest, value []byte) (bool, error)) error {
+	upper := []byte(prefix)
+	upper[len(upper)-1]++ // no prefix ends in 0xff
+	it, err := x.db.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: upper})
+	if err != nil {
+		return err
+	}
+	first, next := it.First, it.Next
+	if backwards {
+		first, next = it.Last, it.Prev
+	}
+	for more := first(); more; more = more && next() {
+		if more, err = visit(it.Key()[len(prefix):], it.Value()); err != nil {
+			break
+		}
+	}
+	return errors.Join(err, it.Close())
+}
+
+// quiet drops pebble's narration of its routine work.
+type quiet struct{ log *slog.Logger }
+
+func (quiet) Infof(string, ...any) {}
+
+func (q quiet) Errorf(format string, args ...any) {
+	q.log.Error("index: " + fmt.Sprintf(format, args...))
+}
+
+func (quiet) Fatalf(format string, args ...any) { panic("index: " + fmt.Sprintf(format, args...)) }

@@ -1,0 +1,95 @@
+package index
+
+import (
+	"encoding/binary"
+
+	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+// List names a set of current records, which are kept in the order of their last change.
+type List string
+
+// The lists of every record of a kind.
+const (
+	Entries    List = "e"
+	Tasks      List = "t"
+	Grants     List = "g"
+	Deliveries List = "d"
+)
+
+// TasksOf lists the tasks of an entry or of an agency, whose code and id never look alike.
+func TasksOf(entryOrAgency string) List { return Tasks + List(entryOrAgency) }
+
+// BatchesOf lists the batches of an entry or of a task.
+func BatchesOf(entryOrTask string) List { return "b" + List(entryOrTask) }
+
+// GrantsOf lists the grants on an entry, or those in which an agency is either party.
+func GrantsOf(entryOrAgency string) List { return Grants + List(entryOrAgency) }
+
+// DeliveriesOf lists the deliveries of an entry, under a grant, or to or from an agency.
+func DeliveriesOf(entryGrantOrAgency string) List { return Deliveries + List(entryGrantOrAgency) }
+
+// listings returns the keys that file a current record.
+func listings(item Item) []string {
+	var lists []List
+	var keys []string
+	switch body := item.Body.(type) {
+	case *ledgerpb.Record_Entry:
+		entry := body.Entry
+		lists, keys = []List{Entries}, []string{namePrefix(entry.Agency, entry.Level, entry.Latest.GetName()) + entry.Code}
+	case *ledgerpb.Record_Task:
+		lists = []List{Tasks, TasksOf(body.Task.Entry), TasksOf(body.Task.Agency)}
+	case *ledgerpb.Record_Batch:
+		lists = []List{BatchesOf(body.Batch.Entry), BatchesOf(body.Batch.Task)}
+	case *ledgerpb.Record_Grant:
+		grant := body.Grant
+		lists = []List{Grants, GrantsOf(grant.Entry), GrantsOf(grant.Provider), GrantsOf(grant.Consumer)}
+	case *ledgerpb.Record_Delivery:
+		d := body.Delivery
+		lists = []List{Deliveries, DeliveriesOf(d.Entry), DeliveriesOf(d.Grant), DeliveriesOf(d.Provider), DeliveriesOf(d.Consumer)}
+	}
+	for _, list := range lists {
+		keys = append(keys, list.prefix()+item.position()+item.Key)
+	}
+	return keys
+}
+
+func (l List) prefix() string { return listKeys + string(l) + "\x00" }
+
+// Since visits a list's records that changed in or after a block, the latest change first.
+func (x *Index) Since(list List, block uint64, visit func(Item) error) error {
+	return x.scan(list.prefix(), true, func(rest, _ []byte) (bool, error) {
+		if binary.BigEndian.Uint64(rest) < block {
+			return false, nil
+		}
+		item, err := x.Get(string(rest[positionSize:]))
+		if err != nil {
+			return false, err
+		}
+		return true, visit(item)
+	})
+}
+
+// Page returns part of a list, the latest change first. Without keep, only the page is read.
+func (x *Index) Page(list List, r page.Request, keep func(Item) bool) (page.Of[Item], error) {
+	if keep != nil {
+		items := page.Gather[Item](r)
+		err := x.Since(list, 0, func(item Item) error {
+			if keep(item) {
+				items.Add(item)
+			}
+			return nil
+		})
+		return items.Of, err
+	}
+	keys := page.Gather[string](r)
+	err := x.scan(list.prefix(), true, func(rest, _ []byte) (bool, error) {
+		keys.Add(string(rest[positionSize:]))
+		return true, nil
+	})
+	if err != nil {
+		return page.Of[Item]{}, err
+	}
+	return page.Map(keys.Of, x.Get)
+}

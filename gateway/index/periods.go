@@ -1,0 +1,54 @@
+package index
+
+import (
+	"bytes"
+	"encoding/binary"
+	"time"
+
+	"github.com/catalogchain/catalogchain/chaincode/rules"
+)
+
+// Published is an entry as the public catalog showed it. Its slices are valid only during a visit.
+type Published struct {
+	Code, Agency, Level, Name []byte
+	Version                   uint32
+}
+
+// addPeriod notes what an entry shows from this revision on. Version 0 stands for nothing.
+func (u *update) addPeriod(item Item) {
+	entry, action := item.GetEntry(), item.GetStamp().GetAction()
+	if entry.GetLive() == nil || (action != rules.Publish && action != rules.TakeOffline && action != rules.HandOver) {
+		return
+	}
+	version := entry.Live.Number
+	if entry.Offline {
+		version = 0
+	}
+	value := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(nil, uint64(item.Stamp.Time)), version) //nolint:gosec // read back as int64
+	u.set(string(binary.BigEndian.AppendUint64([]byte(periodKeys+entry.Code+"\x00"), item.Revision)),
+		append(value, entry.Agency+"\x00"+entry.Level+"\x00"+entry.Live.Name...))
+}
+
+// AsOf visits, in code order, the entries that were published at an instant.
+func (x *Index) AsOf(instant time.Time, visit func(Published)) error {
+	var code, last []byte // the entry being read, and its last period that had begun by then
+	flush := func() {
+		if len(last) > 0 && binary.BigEndian.Uint32(last[8:]) != 0 {
+			agency, rest, _ := bytes.Cut(last[12:], []byte{0})
+			level, name, _ := bytes.Cut(rest, []byte{0})
+			visit(Published{code, agency, level, name, binary.BigEndian.Uint32(last[8:])})
+		}
+	}
+	err := x.scan(periodKeys, false, func(rest, value []byte) (bool, error) {
+		if next := rest[:bytes.IndexByte(rest, 0)]; !bytes.Equal(next, code) {
+			flush()
+			code, last = append(code[:0], next...), last[:0]
+		}
+		if int64(binary.BigEndian.Uint64(value)) <= instant.UnixMilli() { //nolint:gosec // written from int64
+			last = append(last[:0], value...)
+		}
+		return true, nil
+	})
+	flush()
+	return err
+}

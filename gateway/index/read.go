@@ -1,0 +1,117 @@
+package index
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+// Get returns the current record under a ledger key, or the zero Item.
+func (x *Index) Get(key string) (Item, error) { return read(x.db, key, currentKeys+key) }
+
+// Revision returns one revision of a record, or the zero Item.
+func (x *Index) Revision(key string, revision uint64) (Item, error) {
+	// The current one first: a write moves a revision from there to history, never back.
+	if item, err := x.Get(key); err != nil || item.GetRevision() == revision {
+		return item, err
+	}
+	return read(x.db, key, historyKey(key, revision))
+}
+
+// History returns every revision of a record, oldest first.
+func (x *Index) History(key string) ([]Item, error) {
+	current, err := x.Get(key)
+	if err != nil || !current.Found() {
+		return nil, err
+	}
+	var all []Item
+	err = x.scan(historyKeys+key+"\x00", false, func(_, value []byte) (bool, error) {
+		item, err := decode(key, bytes.Clone(value))
+		if err != nil || item.Revision >= current.Revision {
+			return false, err
+		}
+		all = append(all, item)
+		return true, nil
+	})
+	return append(all, current), err
+}
+
+// Each visits, in key order, the current records whose keys start with prefix, such as
+// ledgerpb.AgencyKey(""). It stops at the first error.
+func (x *Index) Each(prefix string, visit func(Item) error) error {
+	return x.scan(currentKeys+prefix, false, func(rest, value []byte) (bool, error) {
+		item, err := decode(prefix+string(rest), bytes.Clone(value))
+		if err != nil {
+			return false, err
+		}
+		return true, visit(item)
+	})
+}
+
+// All returns what Each would visit.
+func (x *Index) All(prefix string) (all []Item, err error) {
+	err = x.Each(prefix, func(item Item) error {
+		all = append(all, item)
+		return nil
+	})
+	return all, err
+}
+
+// Reader reads many records and keeps the first error for the end, as the rules' lookups need.
+type Reader struct {
+	index *Index
+	Err   error
+}
+
+// Reader returns a reader for one goroutine.
+func (x *Index) Reader() *Reader { return &Reader{index: x} }
+
+// Item returns the current record under a key, or the zero Item.
+func (r *Reader) Item(key string) Item {
+	item, err := r.index.Get(key)
+	if r.Err == nil {
+		r.Err = err
+	}
+	return item
+}
+
+// Record is Item without the place. It is a rules.Lookup.
+func (r *Reader) Record(key string) *ledgerpb.Record { return r.Item(key).Record }
+
+// Content returns the content of an entry's version, or nil.
+func (r *Reader) Content(code string, version *ledgerpb.VersionRef) *ledgerpb.Content {
+	if version == nil {
+		return nil
+	}
+	return r.Record(ledgerpb.VersionKey(code, version.Number)).GetVersion().GetContent()
+}
+
+// AgencyName returns an agency's present name.
+func (r *Reader) AgencyName(id string) string {
+	return r.Record(ledgerpb.AgencyKey(id)).GetAgency().GetName()
+}
+
+// Event names one revision of a record about an entry.
+type Event struct {
+	Key      string
+	Revision uint64
+}
+
+// Timeline pages, oldest first, every revision of every record about an entry: the entry itself,
+// its versions, verifications, tasks, batches, grants and deliveries. keep may be nil.
+func (x *Index) Timeline(code string, r page.Request, keep func(Event) bool) (page.Of[Item], error) {
+	events := page.Gather[Event](r)
+	err := x.scan(eventKeys+code+"\x00", false, func(rest, value []byte) (bool, error) {
+		revision, _ := binary.Uvarint(value)
+		if event := (Event{string(rest[1+positionSize:]), revision}); keep == nil || keep(event) {
+			events.Add(event)
+		}
+		return true, nil
+	})
+	if err != nil {
+		return page.Of[Item]{}, err
+	}
+	return page.Map(events.Of, func(e Event) (Item, error) { return x.Revision(e.Key, e.Revision) })
+}
