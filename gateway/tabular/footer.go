@@ -15,6 +15,9 @@ var (
 
 func isFootnote(row Row) bool { return row.Filled() == 1 && footnote.MatchString(row.first()) }
 
+// IsRemark reports whether the row reads like a note or a signature under a table.
+func (r Row) IsRemark() bool { return isFootnote(r) || isSignature(r) }
+
 // isTotal knows a row of a label and sums. One with any other text is a row like the rest.
 func isTotal(row Row) bool {
 	label := row.first()
@@ -41,7 +44,7 @@ func (t *Table) mayEndTable(row Row) bool {
 func (t *Table) setAsideEnd() bool {
 	first := t.ahead[0]
 	totals := isTotal(first)
-	if !totals && !isFootnote(first) && !isSignature(first) && !t.standsApart(first) {
+	if !totals && !first.IsRemark() && !t.standsApart(first) {
 		return false
 	}
 	for n := 1; t.peek(n + 1); n++ {

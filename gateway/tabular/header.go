@@ -29,9 +29,9 @@ func Key(name string) string {
 
 var requiredMarks = strings.NewReplacer("(必填项)", "", "(必填)", "", "(选填项)", "", "(选填)", "", "(required)", "", "(optional)", "")
 
-// cleanName removes the padding and line breaks that lay out a header cell. Between Chinese
+// CleanName removes the padding and line breaks that lay out a header cell. Between Chinese
 // characters they leave nothing, and between words one space.
-func cleanName(cell string) string {
+func CleanName(cell string) string {
 	var name []rune
 	for word := range strings.FieldsSeq(cell) {
 		letters := []rune(word)
@@ -41,6 +41,12 @@ func cleanName(cell string) string {
 		name = append(name, letters...)
 	}
 	return string(name)
+}
+
+// Header tells, by their shape alone, which of a sheet's first rows are its header.
+func Header(rows []Row, merges []Range) (first, depth int) {
+	first = findHeader(rows, merges, nil)
+	return first, headerDepth(rows[first:], merges)
 }
 
 // findHeader returns the index of the header's first row among the first rows of a sheet.
@@ -192,7 +198,7 @@ func Names(header []Row, merges []Range) [][]string {
 			if column == len(names) {
 				names = append(names, nil)
 			}
-			if name := cleanName(cell); name != "" && !slices.Contains(names[column], name) {
+			if name := CleanName(cell); name != "" && !slices.Contains(names[column], name) {
 				names[column] = append(names[column], name)
 			}
 		}

@@ -76,8 +76,8 @@ func (l *noteList) add(n Note) {
 	l.notes = append(l.notes, n)
 }
 
-// excerpt shortens a value for a message.
-func excerpt(text string) string {
+// Excerpt shortens a value for a message.
+func Excerpt(text string) string {
 	const length = 40
 	count := 0
 	for i, c := range text {

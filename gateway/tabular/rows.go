@@ -42,7 +42,7 @@ func (t *Table) shape(row Row) (Row, error) {
 			cells[kept] = cell
 			kept++
 		} else if !isBlank(cell) {
-			return Row{}, ErrSurplus.New(row.Line, excerpt(cell)).At(t.sheet.Place(row.Line, column))
+			return Row{}, ErrSurplus.New(row.Line, Excerpt(cell)).At(t.sheet.Place(row.Line, column))
 		}
 	}
 	row.Cells = cells

@@ -132,5 +132,5 @@ func (t *Table) take() Row {
 
 func (t *Table) setAside(kind noteKind) {
 	row := t.take()
-	t.notes.add(kind.about(excerpt(row.first())).on(row.Line, t.line))
+	t.notes.add(kind.about(Excerpt(row.first())).on(row.Line, t.line))
 }
