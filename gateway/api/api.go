@@ -15,20 +15,18 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
 
-	"github.com/catalogchain/catalogchain/gateway/accounts"
+	"github.com/catalogchain/catalogchain/gateway"
 )
 
 // Prefix starts every path of the API.
 const Prefix = "/api/v1"
 
 // API holds the use cases that operations call.
-type API struct {
-	Accounts *accounts.Service
-}
+type API struct{ *gateway.Gateway }
 
 // New returns the handler for every path under Prefix.
-func New(a *API, log *slog.Logger) http.Handler {
-	return newHandler(a.Accounts, log, func(h huma.API) { huma.AutoRegister(h, a) })
+func New(g *gateway.Gateway) http.Handler {
+	return newHandler(g.Accounts, g.Log, func(h huma.API) { huma.AutoRegister(h, &API{g}) })
 }
 
 func newHandler(tokens authenticator, log *slog.Logger, register func(huma.API)) http.Handler {

@@ -17,6 +17,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
@@ -110,6 +111,8 @@ func (g *gate) admit(h huma.Context, next func(huma.Context)) {
 	if key := h.Header(keyHeader); len(key) > maxKeyLength {
 		refuse(c, fault.ErrTooLong.New(maxKeyLength).At(keyHeader))
 		return
+	} else if key != "" {
+		h = huma.WithContext(h, ledger.WithKey(ctx, key))
 	}
 	next(h)
 }
