@@ -1,6 +1,7 @@
 package agencies
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -23,7 +24,7 @@ var Managers = []access.Role{access.SysAdmin, access.Reviewer}
 
 // Profile is what an administrator says of an agency.
 type Profile struct {
-	Name       string `json:"name" required:"true"`
+	Name       string `json:"name"`
 	CreditCode string `json:"credit_code,omitempty" doc:"The unified social credit code"`
 }
 
@@ -132,14 +133,14 @@ func (s *Service) change(ctx context.Context, p access.Principal, id string, ask
 	}))
 }
 
-// Update renames an agency or corrects its credit code. Its id, and so its codes, stay.
+// Update renames an agency or corrects its credit code. An empty field, and the id, stay as they are.
 func (s *Service) Update(ctx context.Context, p access.Principal, id string, in Profile) (Agency, error) {
 	return s.change(ctx, p, id, in, func(agency *ledgerpb.Agency) error {
 		names, err := s.names()
 		if err != nil {
 			return err
 		}
-		agency.Name, agency.CreditCode = in.record().Name, in.record().CreditCode
+		agency.Name, agency.CreditCode = cmp.Or(in.record().Name, agency.Name), cmp.Or(in.record().CreditCode, agency.CreditCode)
 		return checkFree(agency, names)
 	})
 }

@@ -2,12 +2,14 @@ package catalog
 
 import (
 	"context"
+	"io"
 	"strings"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/gateway/tabular"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -64,4 +66,16 @@ func (s *Service) SaveCodeList(ctx context.Context, p access.Principal, in CodeL
 	}
 	item, err := s.platform.Written(outcome)
 	return codeList(item), err
+}
+
+// ReadCodeValues reads a code list's values from a CSV or spreadsheet with a code and a label column.
+func ReadCodeValues(file io.Reader) ([]*ledgerpb.CodeValue, error) {
+	rows, _, err := tabular.ReadList(file, rules.MaxCodeValues,
+		tabular.ListColumn{Names: []string{"code", "代码", "编码", "代码值"}},
+		tabular.ListColumn{Names: []string{"label", "name", "名称", "含义", "代码名称"}})
+	values := make([]*ledgerpb.CodeValue, len(rows))
+	for i, row := range rows {
+		values[i] = &ledgerpb.CodeValue{Code: row.Get("code"), Label: row.Get("label")}
+	}
+	return values, err
 }
