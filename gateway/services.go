@@ -6,6 +6,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/agencies"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
+	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/source"
@@ -13,11 +14,12 @@ import (
 
 // Services is a node's use cases, by concept.
 type Services struct {
-	Accounts *accounts.Service
-	Agencies *agencies.Service
-	Catalog  *catalog.Service
-	Inbox    *inbox.Service
-	Sources  *source.Service
+	Accounts   *accounts.Service
+	Agencies   *agencies.Service
+	Catalog    *catalog.Service
+	Collection *collection.Service
+	Inbox      *inbox.Service
+	Sources    *source.Service
 }
 
 // join makes the services, before the ledger client and the jobs start.
@@ -30,6 +32,9 @@ func (s *Services) join(p *platform.Platform) (err error) {
 		return err
 	})
 	if s.Catalog, err = catalog.New(p, s.Agencies); err != nil {
+		return err
+	}
+	if s.Collection, err = collection.New(p, s.Catalog); err != nil {
 		return err
 	}
 	return nil

@@ -153,7 +153,8 @@ func TestEveryValueComesBackAsItWasReceived(t *testing.T) {
 			t.Error("the rows should have filled several files")
 		}
 		check(t, l.Verify(t.Context(), record))
-		for range batch.Rows(t.Context(), Raw) {
+		for _, err := range batch.Rows(t.Context(), Raw) {
+			check(t, err)
 			break // leaving early must not hang
 		}
 	}

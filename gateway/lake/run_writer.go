@@ -32,7 +32,7 @@ type runWriter struct {
 	files   []File
 
 	file                          *chunkWriter
-	parquet                       *parquet.Writer
+	parquet                       *parquet.GenericWriter[any]
 	groups, groupRows, groupBytes int
 }
 
@@ -64,7 +64,7 @@ func (w *runWriter) startFile(ctx context.Context) (err error) {
 	if w.file, err = w.batch.lake.createChunked(ctx, w.batch.dir, storedName(name, m.Encrypted)); err != nil {
 		return err
 	}
-	w.parquet = parquet.NewWriter(w.file, m.Columns.schema(), parquet.Compression(compression),
+	w.parquet = parquet.NewGenericWriter[any](w.file, m.Columns.schema(), parquet.Compression(compression),
 		parquet.DataPageStatistics(false), parquet.WriteBufferSize(chunkSize))
 	w.groups = 0
 	return nil

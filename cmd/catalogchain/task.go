@@ -1,0 +1,130 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/catalogchain/catalogchain/gateway/api"
+	"github.com/catalogchain/catalogchain/gateway/client"
+	"github.com/catalogchain/catalogchain/gateway/collection"
+)
+
+var taskFields = []string{"id", "entry", "name=entry_name", "agency=agency_name", "mode", "state", "last_batch"}
+
+func init() {
+	tasks := group("task", "Collect an entry's data into the lake")
+
+	start := remote(tasks, "start CODE", "Start a task on a published data entry", func(c *call) error {
+		return c.show("POST", "/tasks", collection.TaskRequest{Entry: c.args[0], Mode: c.flag("mode")}, taskFields...)
+	})
+	start.Flags().String("mode", "", "what each upload does to the data: replace, merge (by key) or append")
+
+	list := paged(remote(tasks, "list", "List tasks", func(c *call) error {
+		return c.list(c.path("/tasks", "entry", "state"), taskFields...)
+	}))
+	list.Flags().String("entry", "", "only those of the entry with this `CODE`")
+	list.Flags().String("state", "", "open, suspended, outdated or closed")
+
+	remote(tasks, "show TASK", "Show a task and the columns that it expects", showTask)
+	remote(tasks, "close TASK", "Close a task; its batches stay", func(c *call) error {
+		return c.show("POST", c.path("/tasks/{}/close"), nil, taskFields...)
+	})
+	saving(remote(tasks, "template TASK", "Save an empty workbook with the task's columns", func(c *call) error {
+		return c.save("GET", c.path("/tasks/{}/template"), nil)
+	}))
+
+	upload := remote(tasks, "upload TASK FILE", "Collect a CSV, XLSX or XLS file, and wait until it is on the ledger", uploadToTask).Flags()
+	upload.String("sheet", "", "the sheet to read, if several are filled")
+	upload.String("encoding", "", "a text file's encoding, such as gbk")
+	upload.String("separator", "", "a text file's separator: one character, or tab")
+	upload.Int("header-line", 0, "the line where the header starts")
+	upload.Bool("no-header", false, "every line is a row, in the order of the entry's items")
+	upload.Bool("ignore-extra", false, "skip columns that are not items")
+	upload.Bool("allow-empty", false, "let a file without rows replace the data")
+	upload.Bool("no-wait", false, "return as soon as the run is queued")
+
+	remote(tasks, "run RUN", "Wait for a run and show its report", func(c *call) error {
+		return awaitRun(c, c.args[0])
+	})
+	paged(remote(tasks, "runs TASK", "List a task's runs", func(c *call) error {
+		return c.list(c.path("/tasks/{}/runs"), "id", "started=started_at", "file=input.name", "state", "rows", "batch=batch.number", "failure=failure.message")
+	}))
+	paged(remote(tasks, "batches TASK", "List a task's batches on the ledger", func(c *call) error {
+		return c.list(c.path("/tasks/{}/batches"), "number", "recorded=recorded_at", "version", "received", "encrypted", "place.block", "row_root")
+	}))
+}
+
+func showTask(c *call) error {
+	return answer(c, "GET", c.path("/tasks/{}"), nil, func(task map[string]any) {
+		c.table([]any{task}, taskFields...)
+		if items, ok := task["items"].([]any); ok {
+			c.say("")
+			c.table(items, "column=name", "field", "type", "length", "scale", "key", "required", "code_list")
+		}
+	})
+}
+
+func uploadToTask(c *call) error {
+	path := c.path("/tasks/{}/uploads", "sheet", "encoding", "separator", "header-line", "no-header", "ignore-extra", "allow-empty")
+	if c.flag("no-wait") == "true" {
+		return c.show("POST", path, client.File(c.args[1]), "run=id", "state")
+	}
+	var run api.RunReport
+	if err := c.do("POST", path, client.File(c.args[1]), &run); err != nil {
+		return err
+	}
+	return awaitRun(c, run.ID)
+}
+
+// awaitRun prints a run's report once it has one, and fails if the run did.
+func awaitRun(c *call, id string) error {
+	var run api.RunReport
+	for progress := term.IsTerminal(int(os.Stderr.Fd())); !run.Finished(); {
+		if err := c.do("GET", "/runs/"+url.PathEscape(id)+"?wait=1", nil, &run); err != nil {
+			if run.ID == "" {
+				return err
+			}
+			return fmt.Errorf("%w; the run goes on, see: catalogchain task run %s", err, id)
+		}
+		if progress {
+			c.PrintErr("\r\x1b[K")
+		}
+		if progress && !run.Finished() {
+			c.PrintErrf("%s: %d rows, %d%%", run.State, run.Rows, run.Percent)
+		}
+	}
+	if err := c.print(run, func() { printRun(c, run) }); err != nil || run.Failure == nil {
+		return err
+	}
+	return errors.New(placed(run.Failure))
+}
+
+func printRun(c *call, run api.RunReport) {
+	for _, note := range run.Notes {
+		c.say("Note: %s", note)
+	}
+	for _, problem := range run.Problems {
+		c.say("%s", placed(problem))
+	}
+	if more := run.BadRows - int64(len(run.Problems)); more > 0 {
+		c.say("... and more; only the first %d problems are listed", len(run.Problems))
+	}
+	if batch := run.Batch; batch != nil {
+		c.say("Batch %d of %s is on the ledger, in block %d: %d rows received.", batch.Number, run.Entry, batch.Place.Block, batch.Received)
+		if run.Repeated > 0 {
+			c.say("%d of them repeat the key of an earlier row; the later row wins.", run.Repeated)
+		}
+		c.say("Row root %s", batch.RowRoot)
+	}
+}
+
+func placed(problem *api.Problem) string {
+	if problem.Field == "" {
+		return problem.Message
+	}
+	return problem.Field + ": " + problem.Message
+}

@@ -1,0 +1,40 @@
+// Package collection brings an agency's rows into the lake (归集).
+//
+// A task, which is on the ledger, says how an entry is fed. Each run of it reads rows from a source,
+// checks them against the published entry, writes them to the lake as one batch and records that
+// batch on the ledger. A run that fails changes nothing.
+package collection
+
+import (
+	"path/filepath"
+
+	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/catalog"
+	"github.com/catalogchain/catalogchain/gateway/jobs"
+	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/platform"
+)
+
+// Service holds the use cases of collection.
+type Service struct {
+	*platform.Platform
+	uploads *uploads
+	sources map[string]source // by the task's source
+}
+
+// New returns the service, and registers its jobs and its part in verification.
+func New(p *platform.Platform, entries *catalog.Service) (*Service, error) {
+	dir := filepath.Join(p.Dir, "staging", "uploads")
+	blobs, err := lake.Open(dir, p.Keys)
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{Platform: p, uploads: &uploads{dir, blobs}}
+	s.sources = map[string]source{rules.SourceUpload: s.uploads}
+	entries.CheckCopy(s.checkCopy)
+	entries.CheckResource(s.checkStructure)
+	jobs.Handle(p.Jobs, s.work)
+	jobs.Handle(p.Jobs, s.sweep)
+	p.Jobs.Every(abandonedAfter, sweepJob{})
+	return s, p.Jobs.AddQueue(queueName, workers)
+}

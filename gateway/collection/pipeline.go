@@ -1,0 +1,170 @@
+package collection
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/tabular"
+	"github.com/catalogchain/catalogchain/proto/fault"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+// source is one kind of place that rows come from. All kinds share what follows: checking, the
+// lake, the ledger and recovery.
+type source interface {
+	// open starts reading a run's rows. After a crash it is called again, and starts over.
+	open(ctx context.Context, r *run, p *plan) (feed, error)
+	// release acknowledges a run that has ended, well or badly. It may be called more than once.
+	release(ctx context.Context, r *run) error
+}
+
+// feed is the rows of one run.
+type feed interface {
+	// next returns a row with a value for each item, or io.EOF. It may reuse the row's Values.
+	next() (lake.Row, error)
+	// place says where the provider finds a value, such as "Sheet1!C7".
+	place(line int64, item int) string
+	percent() int
+	// remarks lists what was skipped or assumed so far.
+	remarks() []tabular.Note
+	// complete adds what else the batch should hold, once every row has passed.
+	complete(ctx context.Context, batch *lake.Writer) error
+	close()
+}
+
+// plan is what a run's rows are checked against: the entry as it is published when the run begins.
+type plan struct {
+	task    *ledgerpb.Task
+	version uint32
+	content *ledgerpb.Content
+	rules   []rule
+}
+
+func (s *Service) planFor(r *run) (*plan, error) {
+	x := s.Index.Reader()
+	task, entry := x.Record(ledgerpb.TaskKey(r.Task)).GetTask(), x.Record(ledgerpb.EntryKey(r.Entry)).GetEntry()
+	content := x.Content(r.Entry, entry.GetLive())
+	p := &plan{task, entry.GetLive().GetNumber(), content, rulesFor(content.GetItems(), x.Record)}
+	switch {
+	case x.Err != nil:
+		return nil, x.Err
+	case task == nil || content == nil:
+		return nil, fault.ErrNotFound.New(rules.TaskNoun, r.Task)
+	}
+	return p, rules.CheckCollectable(task, entry)
+}
+
+// collect reads, checks and stores a run's rows, and returns the record for the ledger. It fills
+// in the run's report whether or not it succeeds.
+func (s *Service) collect(ctx context.Context, r *run) (*ledgerpb.Batch, error) {
+	p, err := s.planFor(r)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.sources[r.source].open(ctx, r, p)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.close()
+	defer func() { r.Report.Notes = rows.remarks() }()
+
+	w, err := s.Lake.Create(ctx, lake.Spec{
+		ID: r.lakeID(), Entry: r.Entry, Mode: p.task.Mode, Columns: columnsOf(p.content.Items), Plain: !rules.Sensitive(p.content),
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	if err := s.pass(ctx, r, p, rows, w); err != nil {
+		return nil, err
+	}
+	if err := rows.complete(ctx, w); err != nil {
+		return nil, err
+	}
+	batch, err := w.Commit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.Report.Repeated = batch.Repeated
+	if p.task.Mode == rules.ModeAppend && batch.Columns.Keyed() {
+		if err := s.refuseExistingKeys(ctx, r, rows, batch); err != nil {
+			return nil, err
+		}
+	}
+	record := batch.Record()
+	record.Task, record.Version = r.Task, p.version
+	return record, nil
+}
+
+const (
+	progressRows  = 4096
+	progressEvery = 500 * time.Millisecond
+)
+
+// pass moves rows from the feed to the lake. After a bad row it only checks, so that the provider
+// learns of the other problems too.
+func (s *Service) pass(ctx context.Context, r *run, p *plan, rows feed, w *lake.Writer) error {
+	saved := time.Now()
+	for {
+		row, err := rows.next()
+		if errors.Is(err, io.EOF) {
+			return r.Report.refusal()
+		} else if err != nil {
+			return err
+		}
+		r.Rows++
+		bad := false
+		for i := range p.rules {
+			if problem := p.rules[i].check(row.Line, row.Values[i]); problem != nil {
+				r.Report.add(problem.At(rows.place(row.Line, i)))
+				bad = true
+			}
+		}
+		if bad {
+			r.Report.BadRows++
+		} else if r.Report.BadRows == 0 {
+			if err := w.Write(ctx, row); err != nil {
+				return err
+			}
+		}
+		if r.Rows%progressRows == 0 && time.Since(saved) > progressEvery {
+			r.Percent, saved = rows.percent(), time.Now()
+			if err := s.saveProgress(ctx, r); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (s *Service) refuseExistingKeys(ctx context.Context, r *run, rows feed, batch *lake.Batch) error {
+	records, err := s.CurrentBatches(ctx, r.Entry)
+	if err != nil {
+		return err
+	}
+	state, err := s.Lake.State(ctx, records)
+	if err != nil {
+		return err
+	}
+	for row, err := range state.Collisions(ctx, batch) {
+		if err != nil {
+			return err
+		}
+		var place string
+		var names, values []string
+		for i, column := range batch.Columns {
+			if column.Key {
+				place = cmp.Or(place, rows.place(row.Line, i))
+				names, values = append(names, column.Name), append(values, excerpt(row.Values[i].Text))
+			}
+		}
+		r.Report.BadRows++
+		r.Report.add(ErrKeyExists.New(row.Line, strings.Join(names, ", "), strings.Join(values, ", ")).At(place))
+	}
+	return r.Report.refusal()
+}
