@@ -36,7 +36,7 @@ func (c *crew) followChannel(ctx context.Context) error {
 func (n *Network) follow(ctx context.Context, node *Node, state *channel.State) error {
 	var dropped []Part
 	if _, member := state.Member(node.ID); !member {
-		node.Removed, dropped = true, append(node.ledgerParts(), node.gateway(nil))
+		node.Removed, dropped = true, append(node.ledgerParts(), node.Gateway(nil))
 	}
 	var kept []*Orderer
 	for _, o := range node.Orderers {

@@ -32,7 +32,7 @@ func (n *Network) Parts() []Part {
 	var parts []Part
 	for _, node := range n.Nodes {
 		if node.invitation != nil {
-			parts = append(append(parts, node.ledgerParts()...), node.gateway(n.Gateway))
+			parts = append(append(parts, node.ledgerParts()...), node.Gateway(n.Gateway))
 		}
 	}
 	return parts
@@ -62,7 +62,8 @@ func (n *Node) Peer() Part { return n.part(PeerPart, peerDir, n.PeerPort, "peer"
 
 func (n *Node) ordererPart(o *Orderer) Part { return n.part(OrdererPart, o.Name, o.Port, "orderer") }
 
-func (n *Node) gateway(command []string) Part {
+// Gateway is the node's gateway process, which the command starts.
+func (n *Node) Gateway(command []string) Part {
 	listen := net.JoinHostPort(n.listenHost(), strconv.Itoa(n.GatewayPort))
 	flags := []string{"--data", n.GatewayData(), "--listen", listen, "--fabric", n.Profile()}
 	return n.part(GatewayPart, gatewayDir, n.GatewayPort, slices.Concat(command, flags, n.GatewayArgs)...)

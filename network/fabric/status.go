@@ -74,7 +74,7 @@ func (st *Status) addNode(ctx context.Context, node *Node, withGateway bool) err
 	}
 	parts := node.ledgerParts()
 	if withGateway {
-		parts = append(parts, node.gateway(nil))
+		parts = append(parts, node.Gateway(nil))
 	}
 	for _, part := range parts {
 		row := PartStatus{

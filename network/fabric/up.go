@@ -56,8 +56,9 @@ func stop(ctx context.Context, parts []Part) error {
 	return errors.Join(errs...)
 }
 
-// start starts parts and waits until they listen.
+// start starts those of the parts that are not running and waits until they listen.
 func (n *Network) start(ctx context.Context, parts ...Part) error {
+	parts = slices.DeleteFunc(slices.Clone(parts), func(p Part) bool { return !p.supervised && p.Running() })
 	for _, part := range parts {
 		if err := part.Start(); err != nil {
 			return err
@@ -196,7 +197,7 @@ func (c *crew) startGateways(ctx context.Context) error {
 	var gateways []Part
 	for _, s := range c.sessions {
 		if len(c.Gateway) > 0 && !s.node.Supervised && !s.node.Removed {
-			gateways = append(gateways, s.node.gateway(c.Gateway))
+			gateways = append(gateways, s.node.Gateway(c.Gateway))
 		}
 	}
 	return c.start(ctx, gateways...)

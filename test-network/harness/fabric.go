@@ -4,6 +4,8 @@ import (
 	"context"
 	"testing"
 
+	"github.com/catalogchain/catalogchain/gateway/client"
+	"github.com/catalogchain/catalogchain/network/fabric"
 	"github.com/catalogchain/catalogchain/test-network/fabrictest"
 	"github.com/catalogchain/catalogchain/test-network/need"
 )
@@ -33,4 +35,27 @@ func Fabric(t testing.TB, options fabrictest.Options) *fabrictest.Network {
 		}
 	})
 	return network
+}
+
+// Gateway drives the server that `network up` started for a node, and makes its first
+// administrator. The network, not the harness, stops and starts it.
+func Gateway(t testing.TB, network *fabric.Network, id string) *Node {
+	t.Helper()
+	node := network.Node(id)
+	n := &Node{Dir: node.GatewayData(), Ledger: []string{"--fabric", node.Profile()}, t: t, log: node.Gateway(nil).Log()}
+	t.Cleanup(func() {
+		if log := n.Log(); t.Failed() {
+			t.Logf("the end of the log of %s's gateway:\n%s", id, log[max(0, len(log)-4000):])
+		}
+	})
+	ready := readyLine.FindStringSubmatch(n.Log())
+	if ready == nil {
+		t.Fatalf("the gateway of %s is not ready", id)
+	}
+	var err error
+	n.URL = ready[1]
+	if n.api, err = client.New(client.Config{URL: n.URL, Language: "en"}); err != nil {
+		t.Fatal(err)
+	}
+	return n.SetUp()
 }
