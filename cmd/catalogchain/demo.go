@@ -1,0 +1,100 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/catalogchain/catalogchain/gateway"
+	"github.com/catalogchain/catalogchain/gateway/durable"
+	"github.com/catalogchain/catalogchain/gateway/sample"
+)
+
+const (
+	// demoFile is written once the sample city is whole.
+	demoFile = "demo.json"
+	// demoMark is written first of all. Loading the sample resets an administrator's password, so it
+	// is never done in a node's folder that lacks the mark.
+	demoMark = ".demo"
+)
+
+type demo struct {
+	URL      string           `json:"url"`
+	Accounts []sample.Account `json:"accounts"`
+}
+
+func init() {
+	s := newServing()
+	s.http.PlainHTTP, s.founder.Name = true, "示例市节点"
+	cmd := &cobra.Command{
+		Use: "demo", Short: "Run a node with a sample city, on this machine only", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !cmd.Flags().Changed("listen") && !isFree(s.http.Listen) {
+				s.http.Listen = "127.0.0.1:0"
+			}
+			if err := markDemo(s.dir); err != nil {
+				return err
+			}
+			return s.run(cmd, prepareDemo)
+		},
+	}
+	cmd.Flags().StringVar(&s.dir, "data", "catalogchain-demo", "the `folder` that holds the demo's data")
+	cmd.Flags().StringVar(&s.http.Listen, "listen", "127.0.0.1:8080", "the loopback `host:port` to listen on; if the default is taken, a free port")
+	cmd.Flags().StringVar(&s.profile, "fabric", "", "a YAML `file` that names a Fabric network, which then keeps the sample for ever")
+	root.AddCommand(cmd)
+}
+
+func isFree(address string) bool {
+	listener, err := net.Listen("tcp", address)
+	return err == nil && listener.Close() == nil
+}
+
+func markDemo(dir string) error {
+	mark := filepath.Join(dir, demoMark)
+	if _, err := os.Stat(mark); err == nil || dir == "" {
+		return nil
+	}
+	if _, err := os.Stat(databaseIn(dir)); err == nil {
+		return fmt.Errorf("%s holds a node that is not a demo; use serve, or another folder", dir)
+	}
+	return durable.WriteFile(mark, nil)
+}
+
+// prepareDemo loads the sample city unless that was done, and says how to sign in.
+func prepareDemo(cmd *cobra.Command, g *gateway.Gateway) (string, error) {
+	var d demo
+	path := filepath.Join(g.Dir, demoFile)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		d.Accounts, err = sample.Load(cmd.Context(), g)
+	} else if err == nil && json.Unmarshal(text, &d) != nil {
+		err = fmt.Errorf("%s is damaged; delete it to get new passwords", path)
+	}
+	if err != nil {
+		return "", err
+	}
+	d.URL = g.Accounts.PublicURL
+	var out strings.Builder
+	if err := printJSON(&out, d); err != nil {
+		return "", err
+	}
+	if err := durable.WriteFile(path, []byte(out.String())); err != nil {
+		return "", err
+	}
+
+	out.Reset()
+	rows := [][]string{{"", "USERNAME", "PASSWORD", "ROLE", "NAME"}}
+	for _, a := range d.Accounts {
+		rows = append(rows, []string{"", a.Username, a.Password, string(a.Role), a.DisplayName})
+	}
+	printTable(&out, rows)
+	return fmt.Sprintf("Open %s and sign in as one of these; start with the first.\n\n%s\n"+
+		"%s has these passwords, and a token for each account to put in CATALOGCHAIN_TOKEN.\n\n", d.URL, &out, path), nil
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/catalogchain/catalogchain/chaincode"
+	"github.com/catalogchain/catalogchain/gateway/ledger"
+	"github.com/catalogchain/catalogchain/network/embedded"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+// embeddedMSP is the one organization of an embedded ledger, and so its founder.
+const embeddedMSP = "city"
+
+// ledgerHost is a connection to a ledger, with the embedded node if that is what it reaches.
+type ledgerHost struct {
+	*ledger.Conn
+	embedded *embedded.Node
+}
+
+// openLedger dials the network in a profile, or with none starts the data folder's embedded node.
+func openLedger(dir, profile string, log *slog.Logger) (*ledgerHost, error) {
+	if profile != "" {
+		p, err := ledger.ReadProfile(profile)
+		if err != nil {
+			return nil, err
+		}
+		conn, err := ledger.Dial(p)
+		return &ledgerHost{Conn: conn}, err
+	}
+	ledgerDir := filepath.Join(dir, "ledger")
+	// The chain is founded before the database is made. A second chain would orphan all that is in it.
+	if _, err := os.Stat(databaseIn(dir)); err == nil && !embedded.Exists(ledgerDir) {
+		return nil, fmt.Errorf("%s is a node's folder but holds no ledger: give --fabric if it runs on Fabric, or else restore %s", dir, ledgerDir)
+	}
+	node, err := embedded.Open(embedded.Config{
+		Dir: ledgerDir, Channel: ledgerpb.Channel, MSPID: embeddedMSP,
+		ChaincodeName: ledgerpb.Chaincode, Chaincode: chaincode.New(embeddedMSP), Log: log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	link, err := node.Dial()
+	if err != nil {
+		return nil, errors.Join(err, node.Close())
+	}
+	certificate, key := node.Gateway()
+	conn, err := ledger.Local(link, embeddedMSP, certificate, key)
+	if err != nil {
+		return nil, errors.Join(err, link.Close(), node.Close())
+	}
+	return &ledgerHost{conn, node}, nil
+}
+
+func (h *ledgerHost) Close() error {
+	err := h.Conn.Close()
+	if h.embedded != nil {
+		err = errors.Join(err, h.embedded.Close())
+	}
+	return err
+}
+
+func databaseIn(dir string) string { return filepath.Join(dir, "catalogchain.db") }

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/catalogchain/catalogchain/gateway/accounts"
+	"github.com/catalogchain/catalogchain/gateway/store"
+)
+
+func init() {
+	const usage = "recover [USERNAME]"
+	cmd := &cobra.Command{
+		Use: usage, Short: "Print a link for a system administrator, from the data folder alone", Args: argumentsOf(usage),
+		Long: "Enable, unlock and reset a system administrator, and print the link for a new password.\n" +
+			"With no username, the link makes a new administrator. No token is needed, and the server may be running.",
+	}
+	dir := cmd.Flags().String("data", defaultData, "the `folder` that holds the node's data")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if _, err := os.Stat(databaseIn(*dir)); err != nil {
+			return fmt.Errorf("%s is not a node's data folder: %w", *dir, err)
+		}
+		db, err := store.Open(databaseIn(*dir))
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, db.Close()) }()
+		// A system administrator belongs to no agency, so none is ever looked up.
+		link, err := accounts.New(db, nil).Recover(cmd.Context(), strings.Join(args, ""))
+		if err != nil {
+			return err
+		}
+		cmd.PrintErrf("Open this path at the server's address, or give it to `catalogchain account accept`, within %.0f hours:\n", accounts.LinkLife.Hours())
+		return printLines(cmd.OutOrStdout(), link.URL)
+	}
+	group("account", "").AddCommand(cmd)
+}

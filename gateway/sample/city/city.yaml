@@ -1,0 +1,57 @@
+# A made-up city. Its agencies have the usual names; its enterprises, places and figures are invented.
+
+categories:
+  - {name: 主题信息资源/市场监管, code: "201", description: 市场主体登记、许可与监管}
+  - {name: 主题信息资源/民生服务, code: "202", description: 民政、就业与社会保障}
+  - {name: 主题信息资源/卫生健康, code: "203", description: 医疗机构与公共卫生}
+  - {name: 主题信息资源/生态环境, code: "204", description: 环境监测与污染防治}
+  - {name: 主题信息资源/交通运输, code: "205", description: 公共交通与道路运输}
+
+code_lists:
+  - name: 登记状态
+    description: 市场主体和社会组织的登记状态
+    values:
+      - {code: "1", label: 存续}
+      - {code: "2", label: 吊销}
+      - {code: "3", label: 注销}
+      - {code: "4", label: 迁出}
+
+# Each agency has a cataloger and an approver, whose usernames start with its key.
+agencies:
+  - {key: market, name: 市场监督管理局, short: 市场监管局}
+  - {key: civil, name: 民政局, short: 民政局}
+  - {key: labour, name: 人力资源和社会保障局, short: 人社局}
+  - {key: health, name: 卫生健康委员会, short: 卫健委}
+  - {key: environment, name: 生态环境局, short: 生态环境局}
+  - {key: transport, name: 交通运输局, short: 交通运输局}
+
+# An application goes as far as its state. One with a download has been delivered once.
+grants:
+  - consumer: labour
+    entry: 企业法人登记信息
+    basis: 《中华人民共和国社会保险法》关于用人单位办理社会保险登记的规定
+    scenario: 为新设企业同步办理社会保险登记，免交营业执照复印件。
+    state: active
+    download: true
+  - consumer: transport
+    entry: 空气质量日报
+    basis: 本市重污染天气应急预案
+    scenario: 重污染天气期间调整公交运力和货车通行安排。
+    state: active
+  - consumer: environment
+    entry: 企业法人登记信息
+    items: [统一社会信用代码, 企业名称, 住所, 登记状态]
+    basis: 《排污许可管理条例》
+    scenario: 受理排污许可申请时核对申请单位的登记信息。
+    state: signed
+  - consumer: civil
+    entry: 医疗机构名录
+    basis: 《社会救助暂行办法》
+    scenario: 审核医疗救助申请时核对就诊机构。
+    state: applied
+  - consumer: transport
+    entry: 社会组织登记信息
+    basis: 交通运输行业管理职责
+    scenario: 了解全市社会组织情况。
+    state: refused
+    reason: 使用场景不具体，请写明所办事项和所需的信息项。
