@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
 func TestImport(t *testing.T) {
@@ -36,8 +38,14 @@ func TestImportWithAProblemChangesNothing(t *testing.T) {
 	if got := fields(err); !slices.Equal(got, []string{"A3", "D4", "B5", "C5", "A6"}) {
 		t.Errorf("%v: %v", got, err)
 	}
-	f.want(errImportColumn, errorOf(f.Import(f.ctx, f.admin, strings.NewReader("username,用户名,name,role\na1,a2,甲,auditor\n"), false)))
-	f.want(errImportSize, errorOf(f.Import(f.ctx, f.admin, strings.NewReader("username,name,role\n"+strings.Repeat("aa,甲,auditor\n", MaxImportRows+1)), false)))
+	for code, text := range map[string]string{
+		"file.list_column": "username,用户名,name,role\na1,a2,甲,auditor\n",
+		"file.list_size":   "username,name,role\n" + strings.Repeat("aa,甲,auditor\n", MaxImportRows+1),
+	} {
+		if _, err := f.Import(f.ctx, f.admin, strings.NewReader(text), false); fault.From(err).Code != code {
+			t.Errorf("got %v, want %s", err, code)
+		}
+	}
 	if total := must(f.List(f.ctx, f.admin, Filter{})).Total; total != 1 {
 		t.Errorf("%d accounts", total)
 	}
