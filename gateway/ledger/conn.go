@@ -38,8 +38,15 @@ type Conn struct {
 	current  atomic.Pointer[endpoint]
 }
 
+// Link is a gRPC connection to a peer.
+type Link interface {
+	grpc.ClientConnInterface
+	Target() string
+	Close() error
+}
+
 type endpoint struct {
-	link     *grpc.ClientConn
+	link     Link
 	mspID    string
 	gateway  *client.Gateway
 	network  *client.Network
@@ -47,7 +54,7 @@ type endpoint struct {
 }
 
 // Local uses a connection that is already made, as the embedded node's is, and closes it in the end.
-func Local(link *grpc.ClientConn, mspID string, certificate, key []byte) (*Conn, error) {
+func Local(link Link, mspID string, certificate, key []byte) (*Conn, error) {
 	c, err := newConn(ledgerpb.Channel, ledgerpb.Chaincode, mspID, certificate, key)
 	if err != nil {
 		return nil, err
@@ -72,7 +79,7 @@ func newConn(channel, chaincode, mspID string, certificatePEM, keyPEM []byte) (*
 	return c, err
 }
 
-func (c *Conn) add(link *grpc.ClientConn, mspID string) error {
+func (c *Conn) add(link Link, mspID string) error {
 	gateway, err := client.Connect(c.identity, client.WithSign(c.sign), client.WithClientConnection(link))
 	if err != nil {
 		return err
