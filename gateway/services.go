@@ -1,14 +1,14 @@
 package gateway
 
 import (
-	"context"
-
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/agencies"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
+	"github.com/catalogchain/catalogchain/gateway/opendata"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/gateway/probe"
 	"github.com/catalogchain/catalogchain/gateway/source"
 )
 
@@ -19,6 +19,8 @@ type Services struct {
 	Catalog    *catalog.Service
 	Collection *collection.Service
 	Inbox      *inbox.Service
+	OpenData   *opendata.Service
+	Probes     *probe.Service
 	Sources    *source.Service
 }
 
@@ -27,15 +29,14 @@ func (s *Services) join(p *platform.Platform) (err error) {
 	s.Agencies = agencies.New(p)
 	s.Accounts = accounts.New(p.DB, s.Agencies)
 	s.Inbox = inbox.New(p)
-	s.Sources = source.New(p.DB, p.Keys, func(id string) error {
-		_, err := s.Agencies.Active(context.Background(), id)
-		return err
-	})
 	if s.Catalog, err = catalog.New(p, s.Agencies); err != nil {
 		return err
 	}
 	if s.Collection, err = collection.New(p, s.Catalog); err != nil {
 		return err
 	}
+	s.Sources = source.New(p.DB, p.Keys, s.Catalog)
+	s.Probes = probe.New(p, s.Sources, s.Catalog, s.Inbox)
+	s.OpenData = opendata.New(p, s.Catalog)
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
@@ -39,6 +40,7 @@ type bulk struct {
 	codes   []string
 	writes  []*ledger.Write
 	notes   []notes.Note
+	began   time.Time // the first check
 }
 
 func (b *bulk) add(ctx context.Context, code string, asked any, build func() (*ledgerpb.Command, error)) {

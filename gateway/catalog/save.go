@@ -91,7 +91,7 @@ func (b *bulk) plan(ctx context.Context, draft Draft) (*ledgerpb.SaveEntry, erro
 	var err error
 	if draft.Code == "" {
 		save.Level = level
-		save.Agency, err = s.owner(ctx, b.who, draft.Agency)
+		save.Agency, err = s.Owner(ctx, b.who, draft.Agency)
 	} else if item, err = s.toEdit(b.who, draft); err == nil {
 		save.Code, save.Revision, level = item.GetEntry().Code, draft.Revision, item.GetEntry().Level
 	}
@@ -135,8 +135,8 @@ func (s *Service) visible(p access.Principal, reader *index.Reader) rules.Lookup
 	}
 }
 
-// owner resolves the agency that a new entry is for.
-func (s *Service) owner(ctx context.Context, p access.Principal, given string) (string, error) {
+// Owner resolves the agency that a new entry is for.
+func (s *Service) Owner(ctx context.Context, p access.Principal, given string) (string, error) {
 	if given = cmp.Or(given, p.Agency); given == "" {
 		return "", fault.ErrRequired.New().At("agency")
 	}

@@ -35,8 +35,11 @@ type Query struct {
 	Opening  string `query:"opening" enum:"unconditional,conditional,none"`
 	Grade    string `query:"grade" enum:"general-1,general-2,general-3,general-4,important,core"`
 	Tag      string `query:"tag"`
+	Sort     string `query:"sort" enum:"relevance,latest,code" doc:"relevance by default"`
 	page.Request
 }
+
+var sorts = map[string]search.Sort{"latest": search.ByOrder, "code": search.ByID}
 
 // Found is a ranked page of entries, with counts over all that match.
 type Found struct {
@@ -86,7 +89,8 @@ func (s *Service) textQuery(p access.Principal, q Query) (query search.Query, er
 	}
 	r := q.Clamp()
 	query = search.Query{
-		Text: q.Text, Audience: append(s.audience(inside, p), everyone), Filters: map[string][]string{}, Offset: r.Offset, Limit: r.Limit,
+		Text: q.Text, Audience: append(s.audience(inside, p), everyone), Filters: map[string][]string{},
+		Sort: sorts[q.Sort], Offset: r.Offset, Limit: r.Limit,
 	}
 	if q.State != "" {
 		query.Audience = append(query.Audience, s.audience(aside, p)...)
@@ -104,11 +108,16 @@ func (s *Service) textQuery(p access.Principal, q Query) (query search.Query, er
 
 // Search finds the entries that a principal may see.
 func (s *Service) Search(_ context.Context, p access.Principal, q Query) (Found, error) {
+	return s.SearchCounting(p, q, Facets)
+}
+
+// SearchCounting is Search with a choice of what to count by: any of Facets, and tag.
+func (s *Service) SearchCounting(p access.Principal, q Query, facets []string) (Found, error) {
 	query, err := s.textQuery(p, q)
 	if err != nil {
 		return Found{}, err
 	}
-	query.Count = Facets
+	query.Count = facets
 	result, err := s.text.Search(query)
 	if err != nil {
 		return Found{}, fault.From(err).At("q")
@@ -131,7 +140,7 @@ func (s *Service) Search(_ context.Context, p access.Principal, q Query) (Found,
 			found.Entries = append(found.Entries, Hit{sum, highlight(marker, sum)})
 		}
 	}
-	for _, facet := range Facets {
+	for _, facet := range facets {
 		counts := result.Counts[facet][:min(len(result.Counts[facet]), maxCounts)]
 		found.Counts[facet] = make([]Count, len(counts))
 		for i, count := range counts {

@@ -28,6 +28,15 @@ var (
 // had nothing to look at. An error means that it could not look, not that something is wrong.
 type Check func(ctx context.Context, entry *ledgerpb.Entry, content *ledgerpb.Content) (checked bool, problems fault.List, err error)
 
+type beganKey struct{}
+
+// Began tells a Check when its request's checks began. What it has read since then is fresh, so
+// that it need not read one resource again for each of thousands of entries.
+func Began(ctx context.Context) time.Time {
+	began, _ := ctx.Value(beganKey{}).(time.Time)
+	return began
+}
+
 // CheckCopy adds a check that something stored for an entry matches the chain. Call it before serving.
 func (s *Service) CheckCopy(check Check) { s.copyChecks = append(s.copyChecks, check) }
 
@@ -137,6 +146,10 @@ func (s *Service) readChain(ctx context.Context, p access.Principal, refs []Ref,
 
 // inspect makes the two findings that only a node can. The chaincode adds the third.
 func (b *bulk) inspect(ctx context.Context, entry *ledgerpb.Entry, ref *ledgerpb.VersionRef, chain chainCopies) (*ledgerpb.Verification, error) {
+	if b.began.IsZero() {
+		b.began = time.Now()
+	}
+	ctx = context.WithValue(ctx, beganKey{}, b.began)
 	s, reader := b.service, b.service.platform.Index.Reader()
 	stored := reader.Item(ledgerpb.VersionKey(entry.Code, ref.Number))
 	content := stored.GetVersion().GetContent()

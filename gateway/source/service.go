@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -28,16 +27,21 @@ var (
 
 var noun = fault.Text{EN: "source", ZH: "数据源"}
 
-// Service keeps sources and the allow-list.
-type Service struct {
-	db          *sql.DB
-	ring        *keys.Ring
-	checkAgency func(id string) error
+// Agencies finds the agency that a caller acts for: its own, or the one that a reviewer names.
+type Agencies interface {
+	Owner(ctx context.Context, p access.Principal, idOrName string) (id string, err error)
 }
 
-// New returns the service. checkAgency refuses an agency that is not an active one of this node.
-func New(db *sql.DB, ring *keys.Ring, checkAgency func(id string) error) *Service {
-	return &Service{db, ring, checkAgency}
+// Service keeps sources and the allow-list.
+type Service struct {
+	db       *sql.DB
+	ring     *keys.Ring
+	agencies Agencies
+}
+
+// New returns the service.
+func New(db *sql.DB, ring *keys.Ring, agencies Agencies) *Service {
+	return &Service{db, ring, agencies}
 }
 
 // Create stores a source once a connection to it has succeeded. Only a reviewer names the agency.
@@ -45,10 +49,8 @@ func (s *Service) Create(ctx context.Context, p access.Principal, agency string,
 	if err := p.Require(access.Cataloger, access.Reviewer); err != nil {
 		return Source{}, err
 	}
-	if agency = cmp.Or(p.Agency, agency); agency == "" {
-		return Source{}, fault.ErrRequired.New().At("agency")
-	}
-	if err := s.checkAgency(agency); err != nil {
+	agency, err := s.agencies.Owner(ctx, p, agency)
+	if err != nil {
 		return Source{}, err
 	}
 	return s.save(ctx, Source{ID: newID(), Agency: agency, Settings: settings.withDefaults()}, c)
@@ -117,6 +119,14 @@ func (s *Service) Delete(ctx context.Context, p access.Principal, id string) err
 		return err
 	}
 	_, err := s.db.ExecContext(ctx, `DELETE FROM sources WHERE id = $1`, id)
+	return err
+}
+
+// Reassign gives one agency's sources to another, as a merger does. A name that is taken there gains the id.
+func (s *Service) Reassign(ctx context.Context, from, to string) error {
+	_, err := s.db.ExecContext(ctx, `UPDATE sources SET agency = $2,
+		name = CASE WHEN name IN (SELECT name FROM sources WHERE agency = $2) THEN name || ' ' || id ELSE name END
+		WHERE agency = $1`, from, to)
 	return err
 }
 

@@ -38,7 +38,13 @@ func newService(t *testing.T) *Service {
 	dir := t.TempDir()
 	db := must(store.Open(filepath.Join(dir, "db")))
 	t.Cleanup(func() { _ = db.Close() })
-	return New(db, must(keys.Open(dir)), func(string) error { return nil })
+	return New(db, must(keys.Open(dir)), ownAgency{})
+}
+
+type ownAgency struct{}
+
+func (ownAgency) Owner(_ context.Context, p access.Principal, _ string) (string, error) {
+	return p.Agency, nil
 }
 
 func refused(t *testing.T, err error, want *fault.Definition, field string) {
@@ -144,7 +150,7 @@ func TestOnRealServers(t *testing.T) {
 		_, err := s.Create(ctx, cataloger, "", settings, credentials)
 		refused(t, err, ErrNotAllowed, "host")
 		must(s.Allow(ctx, sysadmin, Rule{Network: server.Host, Port: server.Port}))
-		source := must(s.Create(ctx, cataloger, "civil", settings, credentials))
+		source := must(s.Create(ctx, cataloger, "", settings, credentials))
 		conn := must(s.Open(ctx, cataloger, source.ID))
 		defer conn.Close()
 

@@ -27,3 +27,22 @@ CREATE TABLE sources (
     saved_at    BIGINT NOT NULL,
     UNIQUE (agency, name)
 );
+
+CREATE TABLE probes (
+    source     TEXT PRIMARY KEY REFERENCES sources ON DELETE CASCADE,
+    schedule   TEXT NOT NULL,
+    tried_at   BIGINT NOT NULL DEFAULT 0, -- when the last reading began
+    read_at    BIGINT NOT NULL DEFAULT 0, -- when the last one that succeeded began
+    checked_at BIGINT NOT NULL DEFAULT 0, -- when drift was last looked for in every table
+    failure    TEXT NOT NULL DEFAULT 'null' -- the last reading's fault, in JSON
+);
+
+-- Each source's tables as last read. One that has gone stays for as long as an entry describes it.
+CREATE TABLE probed_tables (
+    source    TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
+    name      TEXT NOT NULL,
+    structure TEXT NOT NULL, -- JSON; null once the table has gone
+    entry     TEXT UNIQUE,
+    raised    TEXT NOT NULL DEFAULT '', -- a digest of the drift last put on the ledger
+    PRIMARY KEY (source, name)
+);
