@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -67,36 +69,48 @@ func listTables(c *call) error {
 	})
 }
 
+type draftReport struct {
+	probe.Report
+	Entries []struct {
+		probe.Drafted
+		Problem *client.Error
+	} `json:"entries"`
+}
+
 // printDrafts fails if any table was rejected, after saying what became of them all.
 func printDrafts(c *call, path string, body any) error {
-	rejected := 0
-	err := answer(c, "POST", path, body, func(report struct {
-		probe.Report
-		Entries []struct {
-			probe.Drafted
-			Problem *client.Error
-		} `json:"entries"`
-	}) {
-		rows := [][]string{{"FROM", "OUTCOME", "CODE", "NAME"}}
-		remark := func(text string) { rows = append(rows, []string{"", "", "", "  " + text}) }
-		for _, e := range report.Entries {
-			rows = append(rows, []string{e.From, e.Outcome, e.Code, e.Name})
-			for _, s := range e.Suggestions {
-				remark(fmt.Sprintf("%s: %s, by its %s; graded %s", s.Column, s.Holds.EN, s.Evidence, s.Grade))
-			}
-			if e.Unsampled {
-				remark("its rows could not be sampled")
-			}
-			if e.Problem != nil {
-				remark(e.Problem.Error())
-			}
-		}
-		printTable(c.OutOrStdout(), rows)
+	var raw json.RawMessage
+	var report draftReport
+	if err := c.do("POST", path, body, &raw); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(raw, &report); err != nil {
+		return err
+	}
+	err := c.print(raw, func() {
+		printTable(c.OutOrStdout(), report.rows())
 		c.say("%d created, %d updated, %d unchanged, %d rejected", report.Created, report.Updated, report.Unchanged, report.Rejected)
-		rejected = report.Rejected
 	})
-	if err == nil && rejected > 0 {
-		return fmt.Errorf("%d tables were rejected", rejected)
+	if err == nil && report.Rejected > 0 {
+		return errors.New("some tables were rejected")
 	}
 	return err
+}
+
+func (r draftReport) rows() [][]string {
+	rows := [][]string{{"FROM", "OUTCOME", "CODE", "NAME"}}
+	remark := func(text string) { rows = append(rows, []string{"", "", "", "  " + text}) }
+	for _, e := range r.Entries {
+		rows = append(rows, []string{e.From, e.Outcome, e.Code, e.Name})
+		for _, s := range e.Suggestions {
+			remark(fmt.Sprintf("%s: %s, by its %s; graded %s", s.Column, s.Holds.EN, s.Evidence, s.Grade))
+		}
+		if e.Unsampled {
+			remark("its rows could not be sampled")
+		}
+		if e.Problem != nil {
+			remark(e.Problem.Error())
+		}
+	}
+	return rows
 }
