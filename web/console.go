@@ -15,7 +15,9 @@ import (
 
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 
+	"github.com/catalogchain/catalogchain/gateway"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
+	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
@@ -28,17 +30,15 @@ type Config struct {
 
 type console struct {
 	Config
-	gw       *standIn
+	gw       *gateway.Gateway
 	pages    map[string]*pageTemplate
 	messages map[string]*i18n.Localizer
 	assets   *assets
 	origins  *http.CrossOriginProtection
 }
 
-type standIn struct{ Accounts *accounts.Service }
-
 // New returns the console's handler. It takes the client's address from the request's RemoteAddr.
-func New(gw *standIn, config Config) (http.Handler, error) {
+func New(gw *gateway.Gateway, config Config) (http.Handler, error) {
 	c := &console{Config: config, gw: gw, origins: http.NewCrossOriginProtection()}
 	if c.Log == nil {
 		c.Log = slog.Default()
@@ -118,7 +118,7 @@ func (r *request) admit(route route) (err error) {
 	if !route.public && !hmac.Equal([]byte(r.form.Get("_csrf")), []byte(r.csrfToken())) {
 		return errForged.New()
 	}
-	_ = r.formKey()
+	r.ctx = ledger.WithKey(r.ctx, r.formKey())
 	return nil
 }
 

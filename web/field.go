@@ -72,6 +72,11 @@ type field struct {
 // Value returns the value of a field that has only one.
 func (f field) Value() string { return strings.Join(f.Values, ", ") }
 
+// Stray reports whether the field's value is none of its options, as with a retired category.
+func (f field) Stray() bool {
+	return f.Value() != "" && !slices.ContainsFunc(f.Options, func(o option) bool { return f.Has(o.Value) })
+}
+
 // Has reports whether a choice is chosen.
 func (f field) Has(value string) bool { return slices.Contains(f.Values, value) }
 
@@ -106,11 +111,12 @@ func (v *view) field(name, key string, arguments ...any) (field, error) {
 
 // problemAt takes the problems of a field, and of the elements of a field that is a plain list.
 func (v *view) problemAt(name string) string {
-	if !v.posted {
-		return ""
+	problems := v.remarks
+	if v.posted {
+		problems = v.problem.Problems()
 	}
 	var texts []string
-	for _, problem := range v.problem.Problems() {
+	for _, problem := range problems {
 		if problem.Field == name || strings.HasPrefix(problem.Field, name+"[") && strings.HasSuffix(problem.Field, "]") {
 			v.shown = append(v.shown, problem)
 			texts = append(texts, problem.Text.In(v.lang))

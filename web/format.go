@@ -7,9 +7,11 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/catalogchain/catalogchain/gateway/platform"
 )
 
-// formatTime writes a time, or Unix milliseconds, in the server's zone. No time is an empty text.
+// formatTime writes a time, or Unix milliseconds, in China Standard Time. No time is an empty text.
 func formatTime(layout string) func(any) string {
 	return func(value any) string {
 		var t time.Time
@@ -26,7 +28,7 @@ func formatTime(layout string) func(any) string {
 		if t.UnixMilli() <= 0 {
 			return ""
 		}
-		return t.Local().Format(layout)
+		return t.In(platform.Zone).Format(layout)
 	}
 }
 

@@ -14,7 +14,10 @@ import (
 //go:embed messages
 var messageFiles embed.FS
 
-const languageCookie = "catalogchain_language"
+const (
+	languageCookie = "catalogchain_language"
+	missingMark    = "⟦"
+)
 
 // languages lists the console's languages, the default first.
 var (
@@ -51,7 +54,7 @@ func (r *request) t(key string, pairs ...any) string {
 	data := dict(pairs...)
 	text, _ := r.messages[r.lang].Localize(&i18n.LocalizeConfig{MessageID: key, TemplateData: data, PluralCount: plural(data["Count"])})
 	if text == "" {
-		return "⟦" + key + "⟧"
+		return missingMark + key + "⟧"
 	}
 	return text
 }

@@ -76,12 +76,14 @@ type frame struct {
 	// Problems are those that no field of the page has shown.
 	Problems []string
 	Refused  bool
+	// Posted is set when the page answers a form, and so is not at its own address.
+	Posted bool
 }
 
 // render answers with a page, such as "entries/list", inside the layout.
 func (r *request) render(name string, data any) error {
 	return r.answer(name, func(v *view) (template.HTML, error) {
-		f := frame{Data: data, Menu: menuFor(r.who, r.here().Path), Refused: r.problem != nil}
+		f := frame{Data: data, Menu: menuFor(r.who, r.here().Path), Refused: r.problem != nil, Posted: r.form != nil}
 		var err error
 		if f.Title, err = v.execute("title", data); err != nil {
 			return "", err

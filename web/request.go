@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -29,14 +30,18 @@ type request struct {
 	form     url.Values // what was posted
 	upload   *upload    // the posted file, if any
 	defaults url.Values // what forms show before anything is typed
-	problem  *fault.Error
+	// problem is why the request was refused. Without one, remarks are shown beside their fields.
+	problem *fault.Error
+	remarks fault.List
 }
 
 // path returns a wildcard of the route's pattern.
 func (r *request) path(name string) string { return r.http.PathValue(name) }
 
-// query returns a parameter of the page's address.
-func (r *request) query(name string) string { return strings.TrimSpace(r.http.URL.Query().Get(name)) }
+// query returns a parameter of the request's address or, for a form, of the page that it is on.
+func (r *request) query(name string) string {
+	return strings.TrimSpace(cmp.Or(r.http.URL.Query().Get(name), r.here().Query().Get(name)))
+}
 
 // number returns a numeric parameter of the page's address, or 0.
 func (r *request) number(name string) int {
@@ -111,6 +116,3 @@ func localPath(target string) string {
 func entryPath(code string) string { return "/entries/" + url.PathEscape(codeInURL(code)) }
 
 func codeInURL(code string) string { return strings.ReplaceAll(code, "/", "-") }
-
-// codeFromURL accepts an entry's code in either form.
-func codeFromURL(text string) string { return strings.ReplaceAll(text, "-", "/") }

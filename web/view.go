@@ -46,6 +46,12 @@ func (v *view) functions() template.FuncMap {
 		"size":    formatSize,
 		"join":    strings.Join,
 
+		// Who is who.
+		"agency":      func(id string) string { return v.gw.Agencies.Name(id) },
+		"agencies":    func() ([]option, error) { return v.agencyOptions(false) },
+		"ownAgencies": func() ([]option, error) { return v.agencyOptions(true) },
+		"actor":       v.actorName,
+
 		// Components.
 		"icon":   v.icon,
 		"tag":    v.tag,
@@ -56,10 +62,11 @@ func (v *view) functions() template.FuncMap {
 		"empty":  v.empty,
 
 		// Forms.
-		"form":    v.postForm,
-		"filter":  v.filterForm,
-		"field":   v.field,
-		"choices": v.choices,
+		"form":     v.postForm,
+		"filter":   v.filterForm,
+		"field":    v.field,
+		"choices":  v.choices,
+		"selected": func(value string) bool { return v.problem != nil && slices.Contains(v.form["selected"], value) },
 
 		"entryPath": entryPath,
 		"codeInURL": codeInURL,
@@ -99,7 +106,7 @@ func (v *view) unshownProblems() []string {
 	var texts []string
 	for _, problem := range v.problem.Problems() {
 		if !slices.Contains(v.shown, problem) {
-			texts = append(texts, problem.In(v.lang))
+			texts = append(texts, v.explain(problem))
 		}
 	}
 	return texts

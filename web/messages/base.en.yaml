@@ -61,3 +61,4 @@ error.429: Too many requests
 error.500: Server error
 error.503: Not available now
 error.home: Go to the home page
+form.problem: "{{.Place}}: {{.Text}}"

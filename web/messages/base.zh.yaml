@@ -61,3 +61,4 @@ error.429: 请求过于频繁
 error.500: 服务器错误
 error.503: 暂时不可用
 error.home: 返回首页
+form.problem: "{{.Place}}：{{.Text}}"

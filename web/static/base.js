@@ -10,8 +10,14 @@ function on(type, selector, handle) {
   });
 }
 
-// data-open="ID" opens a dialog, and data-close closes the one around it.
-on("click", "[data-open]", (button) => document.getElementById(button.dataset.open).showModal());
+// data-open="ID" opens a dialog, and data-close closes the one around it. The dialog's
+// data-selection element gets a copy of the rows selected beside the button.
+on("click", "[data-open]", (button) => {
+  const dialog = document.getElementById(button.dataset.open);
+  const hidden = ({ name, value }) => Object.assign(document.createElement("input"), { type: "hidden", name, value });
+  dialog.querySelector("[data-selection]")?.replaceChildren(...all(":checked[name]", button.form).map(hidden));
+  dialog.showModal();
+});
 on("click", "[data-close]", (button) => button.closest("dialog").close());
 
 // A menu closes on a click elsewhere, on a choice and on Escape.
@@ -93,11 +99,13 @@ on("click", "[data-select-all]", (head) => {
 });
 for (const head of all("[data-select-all]")) showSelection(head.form);
 
-// data-when="NAME=A,B" shows an element only while the form's field NAME has one of those values.
+// data-when="NAME=A,B" shows an element only while the form's field NAME has one of those values,
+// or while it holds text or a problem that would otherwise go unseen.
 function showRelevant(form) {
   for (const element of all("[data-when]", form)) {
     const [name, values] = element.dataset.when.split("=");
-    element.hidden = !values.split(",").includes(form.elements.namedItem(name).value) && !element.querySelector(".problem");
+    const inUse = element.querySelector(".problem") || element.querySelector("textarea")?.value;
+    element.hidden = !inUse && !values.split(",").includes(form.elements.namedItem(name).value);
   }
 }
 on("change", "form", showRelevant);
@@ -124,10 +132,13 @@ function showProgress(fresh) {
 }
 setTimeout(refresh, 500);
 
+// A page that answers a form takes its own address, so that reloading it sends nothing again.
+const { address } = document.getElementById("main").dataset;
+if (address) history.replaceState(null, "", address);
+
 // After a refusal, go back to the form: open its dialog, and put the cursor in the first wrong field.
 const refused = document.querySelector("form[data-refused]");
 if (refused) {
-  history.replaceState(null, "", refused.elements._page.value);
   const dialog = refused.closest("dialog");
   if (dialog) {
     dialog.querySelector("h2").after(document.getElementById("refusal"));
