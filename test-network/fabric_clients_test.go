@@ -6,11 +6,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/catalogchain/catalogchain/chaincode"
-	"github.com/catalogchain/catalogchain/network/embedded"
 	"github.com/catalogchain/catalogchain/network/fabric"
 	"github.com/catalogchain/catalogchain/network/pki"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -104,18 +103,12 @@ func TestStockClientsOnFabric(t *testing.T) {
 }
 
 func TestStockClientsOnTheEmbeddedNode(t *testing.T) {
-	dir := t.TempDir()
-	node, err := embedded.Open(embedded.Config{
-		Dir: dir, Channel: ledgerpb.Channel, MSPID: "city", ChaincodeName: ledgerpb.Chaincode, Chaincode: chaincode.New("city"),
-	})
-	if err != nil {
-		t.Fatal(err)
+	t.Setenv("CATALOGCHAIN_HOST", "embedded")
+	node := harness.Serve(t, "--ledger-listen", "127.0.0.1:0")
+	address := regexp.MustCompile(`Fabric clients" address=(\S+)`).FindStringSubmatch(node.Log())
+	if address == nil {
+		t.Fatal("the server does not say where the ledger listens")
 	}
-	defer node.Close()
-	address, err := node.Listen("127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	useContract(t, nodeClient(t, address.String(),
-		filepath.Join(dir, "keys", "authority", "tls", pki.CertFile), filepath.Join(dir, "keys", "gateway")), "east", "320")
+	keys := filepath.Join(node.Dir, "ledger", "keys")
+	useContract(t, nodeClient(t, address[1], filepath.Join(keys, "authority", "tls", pki.CertFile), filepath.Join(keys, "gateway")), "east", "320")
 }

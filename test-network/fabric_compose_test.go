@@ -26,7 +26,7 @@ type composeService struct {
 func composeConfig(t *testing.T, dir, overlay string) map[string]composeService {
 	t.Helper()
 	cmd := exec.Command(need.Program(t, "docker-compose"), "-f", "compose/compose.yaml", "-f", "compose/"+overlay, "config", "--format", "json")
-	cmd.Env = append(os.Environ(), "NODE=city", "DATA="+dir, "OWNER=1000:1000", "GATEWAY_PORT=8443")
+	cmd.Env = append(os.Environ(), "NODE=city", "DATA="+dir, "OWNER=1000:1000", "GATEWAY_PORT=8443", "PUBLIC_URL=https://localhost:8443")
 	out, err := output(cmd)
 	var config struct{ Services map[string]composeService }
 	if err != nil || json.Unmarshal([]byte(out), &config) != nil {

@@ -33,11 +33,12 @@ func networkGroup() *cobra.Command {
 func fabricApplication(cmd *cobra.Command) (fabric.Application, error) {
 	program, err := os.Executable()
 	return fabric.Application{
-		Channel:   ledgerpb.Channel,
-		Chaincode: fabric.Chaincode{Name: ledgerpb.Chaincode, Command: []string{program, "network", "chaincode"}},
-		Gateway:   []string{program, "serve"},
-		Registry:  nodeRegistry{},
-		Progress:  func(message string) { cmd.PrintErrln(message) },
+		Channel:      ledgerpb.Channel,
+		Chaincode:    fabric.Chaincode{Name: ledgerpb.Chaincode, Command: []string{program, "network", "chaincode"}},
+		Gateway:      []string{program, "serve"},
+		GatewayReady: "catalogchain is ready",
+		Registry:     nodeRegistry{},
+		Progress:     func(message string) { cmd.PrintErrln(message) },
 	}, err
 }
 

@@ -26,12 +26,14 @@ type Application struct {
 	Channel string
 	// Chaincode is the one that a node installs when it joins.
 	Chaincode Chaincode
-	// Gateway is the command that serves a node's users; --data, --listen and --fabric are added
-	// to it. Without it no gateway is started.
+	// Gateway is the command that serves a node's users; --data, --listen, --public-url and
+	// --fabric are added to it. Without it no gateway is started.
 	Gateway []string
+	// GatewayReady is what a gateway prints once it serves.
+	GatewayReady string
 	// Registry is told of the nodes. Without it Up returns once the chaincode could take a write.
 	Registry Registry
-	// Progress, if set, is told what a long step is waiting for.
+	// Progress, if set, is told what a long step is waiting for, and what a new gateway has printed.
 	Progress func(message string)
 }
 

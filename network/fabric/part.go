@@ -1,11 +1,9 @@
 package fabric
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -28,17 +26,7 @@ const (
 	GatewayPart   Kind = "gateway"
 )
 
-const (
-	stopGrace  = 20 * time.Second
-	maxLogSize = 64 << 20
-)
-
-// logDefaults yield to the operator's environment. At Fabric's own level a busy peer logs several
-// lines for each transaction.
-var logDefaults = []string{
-	"FABRIC_LOGGING_SPEC=warn",
-	"FABRIC_LOGGING_FORMAT=%{time:2006-01-02 15:04:05.000 MST} %{level:.4s} [%{module}] %{message}",
-}
+const stopGrace = 20 * time.Second
 
 var errLocked = errors.New("locked by another process")
 
@@ -59,9 +47,6 @@ type Part struct {
 }
 
 func (p Part) String() string { return p.Node + "/" + p.Name }
-
-// Log is the path of the part's output.
-func (p Part) Log() string { return filepath.Join(p.dir, "log") }
 
 func (p Part) pidFile() string { return filepath.Join(p.dir, "pid") }
 
@@ -143,15 +128,6 @@ func inheritedEnv() []string {
 	})
 }
 
-func (p Part) openLog() (*os.File, error) {
-	if info, err := os.Stat(p.Log()); err == nil && info.Size() > maxLogSize {
-		if err := os.Rename(p.Log(), p.Log()+".old"); err != nil {
-			return nil, err
-		}
-	}
-	return os.OpenFile(p.Log(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-}
-
 // Stop asks the part to end, kills it if it will not, and returns when it is gone.
 func (p Part) Stop(ctx context.Context) error {
 	grace, cancel := context.WithTimeout(ctx, stopGrace)
@@ -194,24 +170,4 @@ func (p Part) signal(signal os.Signal) error {
 		return err
 	}
 	return process.Signal(signal)
-}
-
-// checkAlive explains a part that ought to be running and is not.
-func (p Part) checkAlive() error {
-	if p.supervised || p.Running() {
-		return nil
-	}
-	return fmt.Errorf("%s has stopped; %s ends:\n%s", p, p.Log(), p.logTail())
-}
-
-func (p Part) logTail() []byte {
-	const size = 2 << 10
-	file, err := os.Open(p.Log())
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	_, _ = file.Seek(-size, io.SeekEnd) // a shorter log is read whole
-	tail, _ := io.ReadAll(file)
-	return bytes.TrimSpace(tail)
 }

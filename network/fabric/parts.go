@@ -65,7 +65,7 @@ func (n *Node) ordererPart(o *Orderer) Part { return n.part(OrdererPart, o.Name,
 // Gateway is the node's gateway process, which the command starts.
 func (n *Node) Gateway(command []string) Part {
 	listen := net.JoinHostPort(n.listenHost(), strconv.Itoa(n.GatewayPort))
-	flags := []string{"--data", n.GatewayData(), "--listen", listen, "--fabric", n.Profile()}
+	flags := []string{"--data", n.GatewayData(), "--listen", listen, "--public-url", "https://" + n.address(n.GatewayPort).String(), "--fabric", n.Profile()}
 	return n.part(GatewayPart, gatewayDir, n.GatewayPort, slices.Concat(command, flags, n.GatewayArgs)...)
 }
 

@@ -56,7 +56,7 @@ func stop(ctx context.Context, parts []Part) error {
 	return errors.Join(errs...)
 }
 
-// start starts those of the parts that are not running and waits until they listen.
+// start starts those of the parts that are not running and waits until they are ready.
 func (n *Network) start(ctx context.Context, parts ...Part) error {
 	parts = slices.DeleteFunc(slices.Clone(parts), func(p Part) bool { return !p.supervised && p.Running() })
 	for _, part := range parts {
@@ -66,7 +66,19 @@ func (n *Network) start(ctx context.Context, parts ...Part) error {
 	}
 	c := crew{Network: n, watched: parts}
 	for _, part := range parts {
-		if err := c.await(ctx, part.String()+" to listen", func(context.Context) error { return part.dial() }); err != nil {
+		err := c.await(ctx, part.String()+" to start", func(context.Context) error {
+			if part.Kind != GatewayPart {
+				return part.dial()
+			}
+			// A gateway listens at once, but answers only when its index has caught up.
+			said := part.output()
+			if !strings.Contains(said, n.GatewayReady) {
+				return fmt.Errorf("see %s", part.Log())
+			}
+			n.progress("%s:\n%s\n", part, said)
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 	}

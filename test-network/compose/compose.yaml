@@ -1,8 +1,11 @@
 # One node, made by `catalogchain network init NODE --supervised --orderers 1 --host HOST` and
 # `network join`. See "Containers" in docs/fabric.md.
 #
-#   NODE   the node's id                OWNER              uid:gid that owns its folder
-#   DATA   the folder that holds it     CHAINCODE_VERSION  the channel's, 1 at first
+#   NODE               the node's id
+#   DATA               the folder that holds the node's folder
+#   OWNER              the uid:gid that owns it
+#   PUBLIC_URL         the address that users type, as in https://chain.city.example:8443
+#   CHAINCODE_VERSION  the channel's, 1 at first
 #
 # Add hosts.yaml for a node on a machine of its own, or local.yaml for several on one.
 name: catalogchain-${NODE:?}
@@ -69,7 +72,7 @@ services:
   gateway:
     <<: *part
     image: catalogchain
-    command: [catalogchain, serve, --data, gateway/data, --listen, "0.0.0.0:8443", --fabric, fabric.yaml]
+    command: [catalogchain, serve, --data, gateway/data, --listen, ":8443", --public-url, "${PUBLIC_URL:?}", --fabric, fabric.yaml]
     working_dir: /network/${NODE}
     volumes:
       - ${DATA}/${NODE}/gateway:/network/${NODE}/gateway

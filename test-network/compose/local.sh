@@ -14,7 +14,8 @@ network() {
 compose() {
 	port=8443
 	for node in city district audit; do
-		NODE=$node GATEWAY_PORT=$port docker compose -f "$here/compose.yaml" -f "$here/local.yaml" "$@"
+		NODE=$node GATEWAY_PORT=$port PUBLIC_URL=https://localhost:$port \
+			docker compose -f "$here/compose.yaml" -f "$here/local.yaml" "$@"
 		port=$((port + 1))
 	done
 }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"path/filepath"
 	"testing"
 
 	"github.com/catalogchain/catalogchain/gateway/client"
@@ -53,8 +54,8 @@ func Gateway(t testing.TB, network *fabric.Network, id string) *Node {
 		t.Fatalf("the gateway of %s is not ready", id)
 	}
 	var err error
-	n.URL = ready[1]
-	if n.api, err = client.New(client.Config{URL: n.URL, Language: "en"}); err != nil {
+	n.URL, n.CA = ready[1], filepath.Join(n.Dir, "tls", "ca.pem")
+	if n.api, err = client.New(client.Config{URL: n.URL, CAFile: n.CA, Language: "en"}); err != nil {
 		t.Fatal(err)
 	}
 	return n.SetUp()
