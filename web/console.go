@@ -122,13 +122,17 @@ func (r *request) admit(route route) (err error) {
 	return nil
 }
 
-// refuse makes err the problem that the next page shows. Only the log sees an internal cause.
-func (r *request) refuse(err error) {
-	r.problem = fault.From(err)
-	if r.problem.Kind == fault.Internal && !errors.Is(err, context.Canceled) {
+// fault returns an error as users may see it. Only the log sees an internal cause.
+func (r *request) fault(err error) *fault.Error {
+	problem := fault.From(err)
+	if problem.Kind == fault.Internal && !errors.Is(err, context.Canceled) {
 		r.Log.Error("console request failed", "route", r.http.Pattern, "error", err)
 	}
+	return problem
 }
+
+// refuse makes err the problem that the next page shows.
+func (r *request) refuse(err error) { r.problem = r.fault(err) }
 
 func (r *request) fail(err error) {
 	r.refuse(err)

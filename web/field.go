@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
 // postForm opens a form that posts to an address; the template closes it. The flags are "upload",
@@ -109,14 +111,18 @@ func (v *view) field(name, key string, arguments ...any) (field, error) {
 	return f, nil
 }
 
+// formProblems are the problems to show in the open form.
+func (v *view) formProblems() fault.List {
+	if v.posted {
+		return v.problem.Problems()
+	}
+	return v.remarks
+}
+
 // problemAt takes the problems of a field, and of the elements of a field that is a plain list.
 func (v *view) problemAt(name string) string {
-	problems := v.remarks
-	if v.posted {
-		problems = v.problem.Problems()
-	}
 	var texts []string
-	for _, problem := range problems {
+	for _, problem := range v.formProblems() {
 		if problem.Field == name || strings.HasPrefix(problem.Field, name+"[") && strings.HasSuffix(problem.Field, "]") {
 			v.shown = append(v.shown, problem)
 			texts = append(texts, problem.Text.In(v.lang))

@@ -42,3 +42,5 @@ func formatSize(bytes any) (string, error) {
 	n, err := humanize.ParseBytes(fmt.Sprint(bytes))
 	return humanize.IBytes(n), err
 }
+
+func today() string { return formatTime(time.DateOnly)(time.Now()) }

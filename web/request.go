@@ -52,6 +52,14 @@ func (r *request) number(name string) int {
 // value returns one posted field.
 func (r *request) value(name string) string { return strings.TrimSpace(r.form.Get(name)) }
 
+// required returns a posted field that must not be empty.
+func (r *request) required(name string) (string, error) {
+	if r.value(name) == "" {
+		return "", fault.ErrRequired.New().At(name)
+	}
+	return r.value(name), nil
+}
+
 // page returns the part of a list that the pager asked for.
 func (r *request) page() page.Request {
 	return page.Request{Offset: r.number("offset"), Limit: r.number("limit")}.Clamp()

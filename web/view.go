@@ -29,17 +29,19 @@ var areaFunctions = map[string]func(*view) any{}
 func (v *view) functions() template.FuncMap {
 	functions := template.FuncMap{
 		// The request.
-		"who":   func() access.Principal { return v.who },
-		"is":    func(roles ...access.Role) bool { return v.who.Is(roles...) },
-		"lang":  func() string { return v.lang },
-		"query": func(name string) string { return v.here().Query().Get(name) },
-		"here":  v.address,
-		"asset": func(name string) string { return v.assets.address(name) },
+		"who":    func() access.Principal { return v.who },
+		"is":     func(roles ...access.Role) bool { return v.who.Is(roles...) },
+		"lang":   func() string { return v.lang },
+		"query":  func(name string) string { return v.here().Query().Get(name) },
+		"here":   v.address,
+		"hereAt": func(path string) string { return path + "?" + v.here().RawQuery },
+		"asset":  func(name string) string { return v.assets.address(name) },
 
 		// Text.
 		"t":       func(key string, pairs ...any) string { return v.t(key, pairs...) },
 		"label":   func(prefix string, value any) string { return v.label(prefix, value) },
 		"message": v.message,
+		"explain": func(problem *fault.Error) string { return v.explain(problem) },
 		"when":    formatTime("2006-01-02 15:04:05"),
 		"date":    formatTime("2006-01-02"),
 		"number":  formatNumber,

@@ -49,3 +49,162 @@ item.sharing: 共享类型
 item.opening: 开放类型
 item.code_list: 代码集
 item.description: 说明
+entry.new: 新建目录
+entry.new.data: 新建数据目录
+entry.new.system: 新建系统目录
+entry.new.duty: 新建职责目录
+entry.import: 导入
+entry.editing: 编辑目录
+entry.revise: 修订
+entry.copy: 复制为新目录
+entry.same_provider: 该部门的全部目录
+entry.tasks: 归集任务
+entry.grants: 共享授权
+entry.collect: 发起归集任务
+entry.apply: 申请使用
+entry.about: 基本信息
+entry.published_at: 发布时间
+entry.updated_on: "{{.Date}} 更新"
+entry.item_count: "{{.Count}} 个信息项"
+entry.no_items: 尚无信息项。数据目录至少需要一个信息项才能提交。
+entry.extra: 其他导入字段
+entry.off_chain: 仅保存在本节点，链上只记录摘要
+entry.on_chain: 链上记录
+entry.live_stands: 以下为第 {{.Live}} 版。第 {{.Proposed}} 版审核通过前，仍以该版本为准。
+entry.see_changes: 查看修订对照
+entry.offline_note: 该目录已下线。重新发布前，其归集任务和共享授权均暂停。
+entry.incomplete: 提交前还有 {{.Count}} 处需要完善。
+entry.complete: 去完善
+entry.fix_marked: 目录暂不能提交：下方已标出 {{.Count}} 处需要完善的内容。
+entry.revision_note: 保存后生成新版本；新版本审核通过前，仍以已发布版本为准。
+entry.structure_note: 该目录已挂接数据，变更信息项结构须先下线。
+entry.required_note: 保存草稿只需填写名称；提交前须填写带 * 的内容
+entry.permanent_note: 保存的内容将永久上链，请勿填写个人信息。
+entry.abstract_hint: 说明内容范围和来源，其他部门将据此检索。
+entry.grade_hint: 不低于信息项的最高级别
+entry.no_sharing_hint: 须为法律、行政法规或国务院决定
+entry.tags_placeholder: 输入标签后按回车
+entry.links_placeholder: 按名称、拼音或代码检索后选择
+entry.no_candidates: 没有找到目录。请更换关键词，或先新建该目录。
+entry.secrecy_done: 已完成保密风险评估
+entry.privacy_done: 已完成个人信息保护影响评估
+entry.sharing_section: 共享、开放与分级
+entry.contact_section: 联系方式
+entry.save_draft: 保存草稿
+entry.save_and_submit: 保存并提交
+entry.saved: 草稿已保存上链。
+entry.saved_only: 草稿已保存，但尚未提交。
+entry.unchanged: 内容没有变化，未生成新版本。
+assessed.true: 已完成
+item.limits: 共享与开放
+item.as_entry: 同目录
+item.ungraded: 未定级
+item.add: 添加信息项
+item.up: 上移
+item.down: 下移
+item.restore: 撤销删除
+item.find: 查找信息项
+item.select_all: 全选当前显示的信息项
+item.hint: 可从 Excel 复制多行多列直接粘贴。回车跳到下一行，Alt + ↑/↓ 移动本行。勾选多行后，在任一行更改选项即同步到所有勾选行。
+item.unmatched: 部分粘贴内容不在该列的可选值中，已标出并留空。
+item.full: 一个目录最多包含 {{.Max}} 个信息项。
+similar.title: 相似目录
+similar.warning: 已有相似目录。如数据相同，请申请共享，避免重复采集。
+step.draft: 编目
+step.request: 申请
+step.sign_off: 部门签批
+step.review: 主管部门审核
+step.published: 发布
+step.offline: 下线
+step.remark: 意见（选填）
+step.reason_hint: 理由不上链，仅本部门和主管部门可见。
+step.returned_because: 退回理由：{{.Reason}}
+step.last_remark: 上一环节意见：{{.Reason}}
+step.about.submit: 提交后由部门负责人签批。办结或撤回前不能再编辑。
+step.about.republish: 上次发布的版本将原样重新经过签批和审核。
+step.about.request_offline: 经签批和审核后，归集和交付将暂停，其他部门也无法再检索到该目录。
+step.about.sign: 代表本部门同意该申请，随后由主管部门审核。
+step.about.publish: 校验通过后发布，链上所有部门均可检索。
+step.about.take_offline: 下线后立即暂停归集和交付，并通知相关任务和授权的持有方。
+step.about.return: 申请将连同理由退回经办人。
+step.about.withdraw: 撤回后退出审核流程，可继续编辑。
+step.about.discard: 将放弃未发布的内容。已发布版本不受影响，各版本仍保留在历史中。
+step.done.submit: 已提交，等待部门负责人签批。
+step.done.republish: 已申请重新发布，等待签批。
+step.done.request_offline: 已申请下线，等待签批。
+step.done.sign: 已签批，等待主管部门审核。
+step.done.publish: 已校验并发布。
+step.done.take_offline: 目录已下线。
+step.done.return: 已退回经办人。
+step.done.withdraw: 申请已撤回。
+step.done.discard: 草稿已废弃。
+verification.title: 目录校验
+verification.run: 立即校验
+verification.about: 逐条校验元数据完整性、链上一致性和挂接资源结构，结果记录上链。
+verification.metadata: 元数据完整、一致
+verification.copy: 本地副本与链上记录一致
+verification.resource: 挂接资源与目录结构一致
+verification.when: 第 {{.Version}} 版，校验于 {{.Time}}，区块 {{.Block}}
+verification.never: 尚未校验。每个版本发布时都会自动校验。
+verification.done: 校验通过，结果已上链。
+verification.failed: 最近一次校验未通过。
+handover.title: 移交
+handover.to: 接收部门
+handover.about: 草稿、归集任务和共享授权随目录一并移交，目录代码不变。审核中的申请退回草稿，由接收部门重新提交。
+handover.done: 已移交给{{.Agency}}。
+compare.field: 字段
+compare.live: 已发布（第 {{.Number}} 版）
+compare.proposed: 拟发布（第 {{.Number}} 版）
+compare.order: 信息项顺序
+compare.only_changes: 只看变更
+compare.same: 两个版本内容相同。
+change.added: 新增
+change.removed: 删除
+change.changed: 修改
+history.number: 版本
+history.version: 第 {{.Number}} 版
+history.written: 编写
+history.digest: 版本摘要
+history.previous: 上一版摘要
+history.block: 区块
+history.transaction: 交易
+history.live: 现行
+history.from: 从
+history.to: 到
+history.compare: 对比所选版本
+history.comparison: 第 {{.From}} 版与第 {{.To}} 版对比
+history.structural: 结构有变更
+history.current: 查看当前目录
+history.is_live: 这是现行版本。
+history.never_published: 该版本未曾发布。
+history.was_published: 该版本发布于 {{.Time}}，现已不再生效。
+impact.about: 目录下线时，以下任务和授权将暂停；结构变更还会终止归集任务。两种情况都会通知持有方。
+impact.structural: 拟发布版本变更了信息项结构，发布后须重新发起归集任务。
+impact.needs_offline: 拟发布版本变更了已挂接数据的结构。须先下线，再发布新版本，然后重新发起归集任务（DB31/T 1240 第 6.2.2 f 条）。
+impact.summary: 涉及 {{.Tasks}} 个归集任务、{{.Grants}} 项共享授权。
+impact.see: 查看影响范围
+impact.go_offline: 目录下线
+impact.republish: 发布新版本
+impact.new_task: 重新发起归集任务
+impact.tasks: 进行中的归集任务
+impact.task: 任务
+impact.source: 来源
+impact.mode: 更新方式
+impact.last_batch: 最近批次
+impact.no_tasks: 没有正在归集该目录的任务。
+impact.grants: 共享授权与申请
+impact.grant: 授权
+impact.consumer: 使用方
+impact.lost_items: 将失去的信息项
+impact.no_grants: 没有生效中的授权或待办的申请。
+lineage.kind.duty: 职责
+lineage.kind.system: 系统
+lineage.kind.data: 数据目录
+lineage.kind.batch: 归集批次
+lineage.kind.grant: 共享授权
+lineage.kind.delivery: 数据交付
+lineage.none: 暂无
+lineage.omitted: 另有 {{.Count}} 个
+lineage.batch: 第 {{.Number}} 批
+lineage.rows: "{{.Rows}} 行"
+lineage.about: 点击目录可查看以它为中心的血缘。在目录中填写“所属职责与系统”后，上级目录即显示于此。

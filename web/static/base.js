@@ -73,23 +73,31 @@ addEventListener("pageshow", () => all("button[aria-busy]").forEach((b) => b.rem
 on("change", ".filter select", (select) => select.form.requestSubmit());
 
 // Bulk selection: buttons marked data-needs-selection wait for a row. Shift selects a range.
+// A whole page selected offers the box "everything", which stands for the rest of the list too.
 function showSelection(form) {
   const boxes = all("[name=selected]", form);
   const count = boxes.filter((box) => box.checked).length;
-  for (const label of all("[data-selected-count]", form)) label.textContent = count;
   for (const button of all("[data-needs-selection]", form)) button.disabled = count === 0;
   const head = form.querySelector("[data-select-all]");
   head.checked = count > 0 && count === boxes.length;
   head.indeterminate = count > 0 && count < boxes.length;
+  const everything = form.querySelector("[name=everything]");
+  if (everything) {
+    everything.closest("p").hidden = !head.checked;
+    everything.checked &&= head.checked;
+  }
+  for (const label of all("[data-selected-count]")) label.textContent = everything?.checked ? everything.dataset.total : count;
+}
+on("click", "[name=everything]", (box) => showSelection(box.form));
+
+function pickRange(boxes, anchor, box) {
+  const [from, to] = [boxes.indexOf(anchor), boxes.indexOf(box)].sort((a, b) => a - b);
+  if (from >= 0) for (const other of boxes.slice(from, to + 1)) other.checked = box.checked;
 }
 
 let lastPicked = null;
 on("click", "[name=selected][type=checkbox]", (box, { shiftKey }) => {
-  const boxes = all("[name=selected]", box.form);
-  if (shiftKey && boxes.includes(lastPicked)) {
-    const [from, to] = [boxes.indexOf(lastPicked), boxes.indexOf(box)].sort((a, b) => a - b);
-    for (const other of boxes.slice(from, to)) other.checked = box.checked;
-  }
+  if (shiftKey) pickRange(all("[name=selected]", box.form), lastPicked, box);
   lastPicked = box;
   showSelection(box.form);
 });
@@ -144,8 +152,8 @@ if (refused) {
     dialog.querySelector("h2").after(document.getElementById("refusal"));
     dialog.showModal();
   }
-  refused.querySelector("[aria-invalid]")?.focus();
 }
+addEventListener("DOMContentLoaded", () => document.querySelector("[aria-invalid]")?.focus());
 
 // "/" goes to the page's search box.
 document.addEventListener("keydown", (event) => {

@@ -1,0 +1,83 @@
+
+// latest returns a function that fetches part of a page after a pause in typing, and drops any
+// answer that a later request has overtaken.
+function latest(show) {
+  let timer, current;
+  return (address) => {
+    clearTimeout(timer);
+    current = address;
+    timer = setTimeout(async () => {
+      const response = await fetch(address).catch(() => null);
+      const html = response?.ok && !response.redirected ? await response.text() : "";
+      if (address === current) show(html);
+    }, 200);
+  };
+}
+
+// Chips: tags are typed, and entries are picked from a search.
+for (const field of all("[data-chips]")) {
+  const input = field.querySelector("input[type=text]");
+  const candidates = field.querySelector(".candidates");
+
+  const add = (value, text) => {
+    all(".chip input", field).find((box) => box.value === value)?.parentElement.remove();
+    const chip = Object.assign(document.createElement("label"), { className: "chip" });
+    chip.append(Object.assign(document.createElement("input"), { type: "checkbox", name: input.name, value, checked: true }), text);
+    input.before(chip);
+    input.value = "";
+  };
+  const addTyped = () => input.value.split(/[,，、;；]/).map((tag) => tag.trim()).filter(Boolean).forEach((tag) => add(tag, tag));
+
+  field.addEventListener("keydown", (event) => {
+    if (event.isComposing) return;
+    const choices = candidates && !candidates.hidden ? all("button", candidates) : [];
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) (choices[choices.indexOf(event.target) + step] ?? input).focus();
+    else if (event.target !== input) return;
+    else if (event.key === "Enter") candidates ? choices[0]?.click() : addTyped();
+    else if (event.key === "Backspace" && !input.value) all(".chip", field).at(-1)?.remove();
+    else return;
+    event.preventDefault();
+  });
+
+  if (!candidates) {
+    input.addEventListener("change", addTyped);
+    continue;
+  }
+  const search = latest((html) => {
+    candidates.innerHTML = html;
+    candidates.hidden = !html || !field.contains(document.activeElement);
+  });
+  for (const type of ["input", "click"]) {
+    input.addEventListener(type, () => search(`/entries/pick?${field.dataset.pick}&q=${encodeURIComponent(input.value)}`));
+  }
+  candidates.addEventListener("mousedown", (event) => event.preventDefault());
+  candidates.addEventListener("click", ({ target }) => {
+    const choice = target.closest("button");
+    if (choice) add(choice.value, choice.dataset.label);
+    input.focus();
+    candidates.hidden = true;
+  });
+  field.addEventListener("focusout", ({ relatedTarget }) => (candidates.hidden ||= !field.contains(relatedTarget)));
+}
+
+for (const form of all(".entry-form")) {
+  // Entries like this one are suggested as its name and items are typed.
+  const similar = document.getElementById("similar");
+  const suggest = latest((html) => {
+    similar.innerHTML = html;
+    similar.hidden = !html;
+  });
+  const look = () => {
+    const items = all("[data-field=name]", form).filter((c) => c.value).slice(0, 40).map((c) => ["item", c.value.slice(0, 20)]);
+    suggest("/entries/similar?" + new URLSearchParams([["code", similar.dataset.code], ["name", form.elements.name.value], ...items]));
+  };
+  form.elements.name.addEventListener("input", look);
+  on("change", "[data-field=name]", look);
+
+  // Leaving the page asks first once something has been typed.
+  let unsaved = "refused" in form.dataset;
+  for (const type of ["input", "paste"]) form.addEventListener(type, () => (unsaved = true));
+  form.addEventListener("submit", () => (unsaved = false));
+  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+}
