@@ -3,6 +3,7 @@ package gateway
 import (
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/agencies"
+	"github.com/catalogchain/catalogchain/gateway/audit"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
@@ -16,6 +17,7 @@ import (
 type Services struct {
 	Accounts   *accounts.Service
 	Agencies   *agencies.Service
+	Audit      *audit.Service
 	Catalog    *catalog.Service
 	Collection *collection.Service
 	Inbox      *inbox.Service
@@ -32,6 +34,7 @@ func (s *Services) join(p *platform.Platform) (err error) {
 	if s.Catalog, err = catalog.New(p, s.Agencies); err != nil {
 		return err
 	}
+	s.Audit = audit.New(p, s.Catalog, s.Accounts)
 	if s.Collection, err = collection.New(p, s.Catalog); err != nil {
 		return err
 	}

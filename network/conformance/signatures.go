@@ -94,7 +94,7 @@ func forgedAndForeignSignatures(s *session) {
 		_, err := other.propose("put #a forged").EndorseWithContext(s.ctx)
 		s.refused(err, codes.Aborted, "access denied")
 		_, err = other.propose("get #a").EvaluateWithContext(s.ctx)
-		s.refused(err, codes.Aborted, "access denied")
+		s.refused(err, codes.FailedPrecondition, "access denied")
 
 		delivered, err := other.network.BlockEvents(s.ctx, client.WithStartBlock(0))
 		if err == nil && <-delivered != nil {

@@ -25,7 +25,7 @@ type gatewayService struct {
 }
 
 func (g gatewayService) Endorse(ctx context.Context, request *gateway.EndorseRequest) (*gateway.EndorseResponse, error) {
-	proposal, result, err := g.run(ctx, request.ProposedTransaction, request.EndorsingOrganizations, codes.Aborted)
+	proposal, result, err := g.run(ctx, request.ProposedTransaction, request.EndorsingOrganizations, codes.Aborted, codes.Aborted)
 	if err != nil {
 		return nil, err
 	}
@@ -34,19 +34,20 @@ func (g gatewayService) Endorse(ctx context.Context, request *gateway.EndorseReq
 }
 
 func (g gatewayService) Evaluate(ctx context.Context, request *gateway.EvaluateRequest) (*gateway.EvaluateResponse, error) {
-	_, result, err := g.run(ctx, request.ProposedTransaction, request.TargetOrganizations, codes.Unknown)
+	_, result, err := g.run(ctx, request.ProposedTransaction, request.TargetOrganizations, codes.FailedPrecondition, codes.Unknown)
 	return &gateway.EvaluateResponse{Result: result.Response}, err
 }
 
-// run checks a proposal and runs it. refused is the code for an error that the chaincode returns.
+// run checks a proposal and runs it. denied is the code for a signer who may not, and refused for an error that
+// the chaincode returns.
 func (g gatewayService) run(
-	ctx context.Context, signed *peer.SignedProposal, organizations []string, refused codes.Code,
+	ctx context.Context, signed *peer.SignedProposal, organizations []string, denied, refused codes.Code,
 ) (proposal *blocks.Proposal, result blocks.Result, err error) {
 	n := g.node
 	if proposal, err = blocks.ParseProposal(signed); err != nil {
 		return nil, result, status.Error(codes.InvalidArgument, err.Error())
 	}
-	if err := n.admit(proposal.Header.ChannelId, blocks.Writers, proposal.Signed, codes.Aborted); err != nil {
+	if err := n.admit(proposal.Header.ChannelId, blocks.Writers, proposal.Signed, denied); err != nil {
 		return nil, result, err
 	}
 	if len(organizations) > 0 && !slices.Contains(organizations, n.config.MSPID) {
@@ -55,7 +56,7 @@ func (g gatewayService) run(
 	if earlier, err := n.state.Outcome(proposal.Header.TxId); err != nil {
 		return nil, result, failure(err)
 	} else if earlier != nil {
-		return nil, result, n.refusal(codes.Aborted, "duplicate transaction found ["+proposal.Header.TxId+"]")
+		return nil, result, n.refusal(denied, "duplicate transaction found ["+proposal.Header.TxId+"]")
 	}
 	switch proposal.Chaincode {
 	case n.config.ChaincodeName:

@@ -1,0 +1,68 @@
+// Package audit lets people check the record for themselves: an entry's provenance, receipts that hold offline, and
+// the verification of a whole node.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/accounts"
+	"github.com/catalogchain/catalogchain/gateway/catalog"
+	"github.com/catalogchain/catalogchain/gateway/jobs"
+	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+// ledgerTimeout bounds the calls that a request makes to the ledger.
+const ledgerTimeout = 15 * time.Second
+
+// Overseers may see the chain's status and check the node.
+var Overseers = []access.Role{access.Auditor, access.Reviewer, access.SysAdmin, access.SecAdmin}
+
+// Service holds the audit's use cases.
+type Service struct {
+	platform *platform.Platform
+	catalog  *catalog.Service
+	accounts *accounts.Service
+}
+
+// New registers the service's job.
+func New(p *platform.Platform, c *catalog.Service, a *accounts.Service) *Service {
+	s := &Service{p, c, a}
+	jobs.Handle(p.Jobs, s.runCheck)
+	return s
+}
+
+// Status is the chain as this node has it.
+type Status struct {
+	Node    string `json:"node"`
+	Channel string `json:"channel"`
+	Height  uint64 `json:"height"`
+	// Checkpoint is as in a [Report], but is the node's own word until a check confirms it.
+	Checkpoint string `json:"checkpoint"`
+	// Earlier is the checkpoint of the chain that this one was founded on, if any.
+	Earlier string           `json:"earlier,omitempty"`
+	Nodes   []*ledgerpb.Node `json:"nodes"`
+}
+
+// Status describes the chain.
+func (s *Service) Status(_ context.Context, who access.Principal) (Status, error) {
+	if err := who.Require(Overseers...); err != nil {
+		return Status{}, err
+	}
+	head, reader := s.platform.Index.Head(), s.platform.Index.Reader()
+	status := Status{
+		Node: s.platform.NodeID, Channel: s.platform.Ledger.Conn().Channel,
+		Height: head.Height, Checkpoint: checkpoint(head.Height, head.Hash), Nodes: []*ledgerpb.Node{},
+	}
+	if founding := reader.Record(ledgerpb.MigrationKey).GetMigration(); founding != nil {
+		status.Earlier = checkpoint(founding.Height, founding.Head)
+	}
+	nodes, err := s.platform.Index.All(ledgerpb.NodeKey(""))
+	for _, node := range nodes {
+		status.Nodes = append(status.Nodes, node.GetNode())
+	}
+	return status, cmp.Or(err, reader.Err)
+}

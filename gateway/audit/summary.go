@@ -1,0 +1,97 @@
+package audit
+
+import (
+	"strings"
+	"time"
+
+	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/index"
+	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/proto/fault"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+// summary says in a sentence what a revision did.
+func (v *view) summary(item index.Item) fault.Text {
+	action := item.Stamp.GetAction()
+	switch body := item.Body.(type) {
+	case *ledgerpb.Record_Version:
+		if body.Version.Number == 1 {
+			return say("Created “%s” as version 1", "创建目录“%s”（版本 1）", body.Version.Content.GetName())
+		}
+		return say("Saved version %d", "保存版本 %d", body.Version.Number)
+	case *ledgerpb.Record_Entry:
+		return v.entrySummary(action, body.Entry)
+	case *ledgerpb.Record_Verification:
+		c, result := body.Verification, rules.Results.Label
+		return say("Verified version %d (metadata: %s; stored copy: %s; resource: %s)", "校验版本 %d（元数据：%s；本地副本：%s；挂接资源：%s）",
+			c.Version, result(c.Metadata), result(c.Copy), result(c.Resource))
+	case *ledgerpb.Record_Task:
+		return v.taskSummary(action, body.Task)
+	case *ledgerpb.Record_Batch:
+		b := body.Batch
+		return say("Collected batch %d under task %s (rows received: %d; accepted: %d; set aside: %d)",
+			"归集第 %d 批（任务 %s）：接收 %d 行，入库 %d 行，问题数据 %d 行", b.Number, b.Task, b.Received, b.Accepted, b.SetAside)
+	case *ledgerpb.Record_Grant:
+		return v.grantSummary(action, body.Grant)
+	case *ledgerpb.Record_Delivery:
+		d := body.Delivery
+		return say("Delivered to %s under grant %s (rows: %d; format: %s)", "向%s交付数据（授权 %s）：%d 行，%s 格式",
+			v.reader.AgencyName(d.Consumer), d.Grant, d.Rows, d.Format)
+	}
+	return say("%s", "%s", action)
+}
+
+func (v *view) entrySummary(action string, entry *ledgerpb.Entry) fault.Text {
+	version := rules.Proposed(entry).GetNumber()
+	switch action {
+	case rules.Submit:
+		return say("Submitted version %d for review", "提交版本 %d 送审", version)
+	case rules.Sign:
+		return say("Signed off", "部门负责人签批")
+	case rules.Publish:
+		return say("Published version %d", "发布版本 %d", entry.Live.GetNumber())
+	case rules.Return:
+		return say("Returned the request", "退回申请")
+	case rules.Withdraw:
+		return say("Withdrew the request", "撤回申请")
+	case rules.Discard:
+		return say("Discarded the draft", "废弃草稿")
+	case rules.Republish:
+		return say("Asked to publish version %d again", "申请重新发布版本 %d", version)
+	case rules.RequestOffline:
+		return say("Asked to take the entry offline", "申请下线")
+	case rules.TakeOffline:
+		return say("Took the entry offline", "批准下线")
+	case rules.HandOver:
+		return say("Handed the entry over to %s", "移交至%s", v.reader.AgencyName(entry.Agency))
+	}
+	return rules.Steps.Label(action)
+}
+
+func (v *view) taskSummary(action string, task *ledgerpb.Task) fault.Text {
+	switch action {
+	case rules.StartTask:
+		return say("Started task %s (%s; %s)", "发起归集任务 %s（%s，%s）", task.Id, rules.Sources.Label(task.Source), rules.Modes.Label(task.Mode))
+	case rules.Reassign:
+		return say("Moved task %s to %s", "归集任务 %s 转由%s负责", task.Id, v.reader.AgencyName(task.Agency))
+	}
+	return say("Closed task %s", "关闭归集任务 %s", task.Id)
+}
+
+func (v *view) grantSummary(action string, grant *ledgerpb.Grant) fault.Text {
+	consumer := v.reader.AgencyName(grant.Consumer)
+	items := fault.Text{EN: strings.Join(grant.Items, ", "), ZH: strings.Join(grant.Items, "、")}
+	until := time.UnixMilli(grant.ExpiresAt - 1).In(platform.Zone).Format(time.DateOnly)
+	switch action {
+	case rules.ApplyFor:
+		return say("Applied for grant %s for %s: %s, until %s", "提交共享申请 %s（%s）：%s，使用至 %s", grant.Id, consumer, items, until)
+	case rules.Approve:
+		return say("Approved grant %s for %s: %s, until %s", "同意共享申请 %s（%s）：%s，使用至 %s", grant.Id, consumer, items, until)
+	case rules.Reassign:
+		return say("Moved grant %s: %s now shares with %s", "共享授权 %s 变更为由%s向%s提供", grant.Id, v.reader.AgencyName(grant.Provider), consumer)
+	case rules.Sign:
+		return say("Signed off application %s for %s", "签批共享申请 %s（%s）", grant.Id, consumer)
+	}
+	return say("Grant %s for %s: %s", "共享授权 %s（%s）：%s", grant.Id, consumer, rules.GrantStates.Label(grant.State))
+}

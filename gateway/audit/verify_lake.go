@@ -1,0 +1,107 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/catalogchain/catalogchain/gateway/index"
+	"github.com/catalogchain/catalogchain/proto/fault"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+// checkLake holds every file that the replayed ledger names for this node against its digest there.
+func (v *verification) checkLake(ctx context.Context, whole bool) error {
+	damaged, recorded := v.Damaged, map[string]bool{}
+	var elsewhere, gone int
+	err := v.index.Each("batch/", func(item index.Item) error {
+		if item.Stamp.GetNode() != v.Node {
+			elsewhere++
+			return nil
+		}
+		v.Batches++
+		recorded["batches/"+item.GetBatch().GetLakeId()] = true
+		return v.foundInLake(ctx, item, v.Lake.Verify(ctx, item.GetBatch()))
+	})
+	if err != nil {
+		return err
+	}
+	err = v.index.Each(ledgerpb.DeliveryKey(""), func(item index.Item) error {
+		if item.Stamp.GetNode() != v.Node {
+			elsewhere++
+			return nil
+		}
+		name := "deliveries/" + item.GetDelivery().GetId()
+		if kept, err := v.Lake.HasBlob(ctx, name); !kept {
+			gone++
+			return v.foundInLake(ctx, item, err)
+		}
+		v.Deliveries++
+		recorded["blobs/"+name] = true
+		blob, err := v.Lake.OpenBlob(ctx, name, item.GetDelivery().GetFile())
+		if err == nil {
+			err = blob.Close()
+		}
+		return v.foundInLake(ctx, item, err)
+	})
+	if err != nil {
+		return err
+	}
+	if v.Damaged == damaged {
+		v.checked(say("the lake: every byte and row root of %d batches, and %d delivered files",
+			"数据湖：%d 个批次的全部字节与行根，以及 %d 个交付文件", v.Batches, v.Deliveries))
+	}
+	if elsewhere > 0 {
+		v.skipped(say("%d batches and deliveries in other nodes' lakes", "其他节点数据湖中的 %d 个批次和交付文件", elsewhere))
+	}
+	if gone > 0 {
+		v.skipped(say("%d delivered files that the lake no longer keeps", "数据湖已不再保存的 %d 个交付文件", gone))
+	}
+	if !whole {
+		return nil
+	}
+	return v.noteUnrecorded(recorded)
+}
+
+// foundInLake reports a record's damaged files, if any, and returns an error only to stop the run.
+func (v *verification) foundInLake(ctx context.Context, item index.Item, err error) error {
+	if v.progress(); err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	problems := []*fault.Error{{Text: fault.Text{EN: err.Error(), ZH: err.Error()}}}
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		problems = known.Problems()
+	}
+	for _, problem := range problems {
+		v.found(PartLake, say("%s (%s, block %d)", "%s（%s，区块 %d）", problem.Text, item.Key, item.Place.Block))
+	}
+	return nil
+}
+
+// noteUnrecorded names the files that no record vouches for. Nothing is served from them: they are still being
+// written, or were left by a crash.
+func (v *verification) noteUnrecorded(recorded map[string]bool) error {
+	var count int
+	var first string
+	err := fs.WalkDir(os.DirFS(filepath.Join(v.Dir, "lake")), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return err
+		case recorded[name] && entry.IsDir():
+			return fs.SkipDir
+		case !entry.IsDir() && !recorded[strings.TrimSuffix(name, path.Ext(name))]:
+			count, first = count+1, cmp.Or(first, name)
+		}
+		return nil
+	})
+	if count > 0 {
+		v.skipped(say("%d files in the lake that the ledger does not name, such as %s", "数据湖中 %d 个未上链的文件，如 %s", count, first))
+	}
+	return err
+}
