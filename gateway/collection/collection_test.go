@@ -255,8 +255,8 @@ func (d *desk) revise(change func(*ledgerpb.Content)) {
 	d.t.Helper()
 	entry, err := d.Catalog.Get(d.t.Context(), d.agency.Cataloger, d.code)
 	d.Must(err)
-	change(entry.Summary.Content)
-	_, err = d.Catalog.Save(d.t.Context(), d.agency.Cataloger, catalog.Draft{Code: d.code, Revision: entry.Revision, Content: entry.Summary.Content})
+	change(entry.Content)
+	_, err = d.Catalog.Save(d.t.Context(), d.agency.Cataloger, catalog.Draft{Code: d.code, Revision: entry.Revision, Content: entry.Content})
 	d.Must(err)
 	d.Review(d.agency, d.code, rules.Submit)
 }
