@@ -34,7 +34,8 @@ func StartPostgreSQL(ctx context.Context, settings ...string) (*Server, error) {
 			"--auth=scram-sha-256", "--username="+s.User, "--pwfile=password"); err != nil {
 			return err
 		}
-		if s.DB, err = sql.Open("pgx", fmt.Sprintf("postgres://%s:%s@%s/%s?sslmode=disable", s.User, s.Password, s.Address(), s.Database)); err != nil {
+		s.URL = fmt.Sprintf("postgres://%s:%s@%s/%s?sslmode=disable", s.User, s.Password, s.Address(), s.Database)
+		if s.DB, err = sql.Open("pgx", s.URL); err != nil {
 			return err
 		}
 		args := []string{"-D", "data", "-h", s.Host, "-p", fmt.Sprint(s.Port), "--unix_socket_directories=",

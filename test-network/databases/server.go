@@ -21,7 +21,7 @@ import (
 
 const startTimeout = 2 * time.Minute
 
-// Server is a running server with one empty UTF-8 database. It offers TLS but does not demand it.
+// Server is a running server with an empty UTF-8 database. It offers TLS but does not demand it.
 type Server struct {
 	Kind     string // "postgresql" or "mysql"
 	Host     string
@@ -30,6 +30,7 @@ type Server struct {
 	User     string // may do anything
 	Password string
 	CA       string // PEM; it has certified the server for Host
+	URL      string // of a PostgreSQL server, with the credentials
 	// DB is signed in as User, and takes several statements at once.
 	DB *sql.DB
 
