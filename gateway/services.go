@@ -10,6 +10,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/opendata"
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/probe"
+	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/source"
 )
 
@@ -23,6 +24,7 @@ type Services struct {
 	Inbox      *inbox.Service
 	OpenData   *opendata.Service
 	Probes     *probe.Service
+	Sharing    *sharing.Service
 	Sources    *source.Service
 }
 
@@ -36,6 +38,9 @@ func (s *Services) join(p *platform.Platform) (err error) {
 	}
 	s.Audit = audit.New(p, s.Catalog, s.Accounts)
 	if s.Collection, err = collection.New(p, s.Catalog); err != nil {
+		return err
+	}
+	if s.Sharing, err = sharing.New(p, s.Catalog, s.Accounts); err != nil {
 		return err
 	}
 	s.Sources = source.New(p.DB, p.Keys, s.Catalog)

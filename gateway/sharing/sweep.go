@@ -1,0 +1,52 @@
+package sharing
+
+import (
+	"context"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
+
+type sweepArgs struct{}
+
+func (sweepArgs) Kind() string { return "delivery.sweep" }
+
+func (s *Service) sweepJob(ctx context.Context, _ *river.Job[sweepArgs]) error {
+	return s.sweep(ctx, "")
+}
+
+// sweep deletes, among the requests that a condition selects, those that have expired, whose grant
+// has ended, or that newer ones have displaced. The file goes first, so none is left without a row.
+func (s *Service) sweep(ctx context.Context, where string, args ...any) error {
+	requests, err := store.All(ctx, s.platform.DB, scanRequest, selectRequests+where+" ORDER BY created_at DESC, id DESC", args...)
+	if err != nil {
+		return err
+	}
+	now, newer := time.Now().UnixMilli(), map[[2]string]int{}
+	for _, r := range requests {
+		grant, err := s.platform.Index.Get(ledgerpb.GrantKey(r.grant))
+		if err != nil {
+			return err
+		}
+		alike := [2]string{r.grant, r.state}
+		newer[alike]++
+		keep := now < r.created+KeepFor.Milliseconds()
+		if r.state != Preparing { // its job may still be writing, and will settle it
+			keep = keep && newer[alike] <= MaxKept && r.state != Expired && (r.state == Failed || grant.GetGrant().GetState() == rules.GrantActive)
+		}
+		if keep {
+			continue
+		}
+		if err := s.platform.Lake.RemoveBlob(ctx, BlobName(r.id)); err != nil {
+			return err
+		}
+		if _, err := s.platform.DB.ExecContext(ctx, "DELETE FROM delivery_requests WHERE id = $1", r.id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
