@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,6 +21,11 @@ func (v *view) agencyOptions(own bool) ([]option, error) {
 		}
 	}
 	return options, err
+}
+
+// nodeName returns a node's name, or its id if it is not registered.
+func (v *view) nodeName(id string) string {
+	return cmp.Or(v.gw.Index.Reader().Record(ledgerpb.NodeKey(id)).GetNode().GetName(), id)
 }
 
 // actorName names whoever wrote a record. Another node's people are known only by their role.

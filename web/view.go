@@ -52,6 +52,7 @@ func (v *view) functions() template.FuncMap {
 		"agency":      func(id string) string { return v.gw.Agencies.Name(id) },
 		"agencies":    func() ([]option, error) { return v.agencyOptions(false) },
 		"ownAgencies": func() ([]option, error) { return v.agencyOptions(true) },
+		"node":        v.nodeName,
 		"actor":       v.actorName,
 
 		// Components.

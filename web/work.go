@@ -94,7 +94,7 @@ func renderWork(r *request, outcome *bulkOutcome) error {
 		return err
 	}
 	seen := time.Now().UnixMilli()
-	found, err := r.gw.Catalog.Search(r.ctx, r.who, q)
+	found, err := r.gw.Catalog.SearchCounting(r.who, q, []string{"state"})
 	if err := r.keepPage(err); err != nil {
 		return err
 	}
@@ -127,6 +127,6 @@ func renderWork(r *request, outcome *bulkOutcome) error {
 // stateCounts counts what each tab would show under the same filters.
 func (r *request) stateCounts(q catalog.Query) (map[string]int, error) {
 	q.State, q.Request = "", page.Request{Limit: 1}
-	found, err := r.gw.Catalog.Search(r.ctx, r.who, q)
+	found, err := r.gw.Catalog.SearchCounting(r.who, q, []string{"state"})
 	return countsByValue(found.Counts["state"]), r.keepPage(err)
 }
