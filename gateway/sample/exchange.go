@@ -1,5 +1,17 @@
 package sample
 
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/collection"
+	"github.com/catalogchain/catalogchain/gateway/ledger"
+	"github.com/catalogchain/catalogchain/proto/fault"
+)
+
 type grant struct {
 	Consumer string   `json:"consumer"`
 	Entry    string   `json:"entry"`
@@ -10,4 +22,39 @@ type grant struct {
 	// Reason is why the application was refused.
 	Reason   string `json:"reason"`
 	Download bool   `json:"download"`
+}
+
+// collect starts a task for each entry that has files, and uploads them in order.
+func (l *loader) collect(ctx context.Context) error {
+	for _, e := range l.Entries {
+		if len(e.Uploads) == 0 {
+			continue
+		}
+		who := l.staff[e.Agency].cataloger
+		task, err := l.Collection.Start(ledger.Part(ctx, e.Content.Name+" task"), who, collection.TaskRequest{Entry: l.codes[e.Content.Name], Mode: e.Mode})
+		if err != nil {
+			return fmt.Errorf("%s: %w", e.Content.Name, err)
+		}
+		for _, name := range e.Uploads {
+			if err := l.upload(ledger.Part(ctx, name), who, task.ID, name); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (l *loader) upload(ctx context.Context, who access.Principal, task, name string) error {
+	file, err := files.ReadFile("city/" + name)
+	if err != nil {
+		return err
+	}
+	run, err := l.Collection.Upload(ctx, who, task, name, bytes.NewReader(file), collection.Options{})
+	for err == nil && !run.Finished() {
+		run, err = l.Collection.Wait(ctx, who, run.ID, time.Minute)
+	}
+	if err == nil && run.State != collection.Succeeded {
+		return append(fault.List{run.Report.Failure}, run.Report.Problems...).Err()
+	}
+	return err
 }

@@ -77,6 +77,15 @@ type Result struct {
 // String gives all that was printed.
 func (r Result) String() string { return r.Stdout + r.Stderr }
 
+// Want fails the test unless the run ended with the status and printed each of the texts.
+func (r Result) Want(t testing.TB, status int, texts ...string) Result {
+	t.Helper()
+	if r.Status != status || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(r.String(), text) }) {
+		t.Fatalf("want exit status %d and %q, got %d and:\n%.4000s", status, texts, r.Status, r)
+	}
+	return r
+}
+
 // Run runs a command that needs no server, such as verify, whatever its exit status.
 func Run(t testing.TB, args ...string) Result {
 	t.Helper()
