@@ -16,6 +16,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/api"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+	"github.com/catalogchain/catalogchain/web"
 )
 
 const defaultData = "catalogchain-data"
@@ -104,8 +105,13 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 		}
 		log.Info("the ledger is open to Fabric clients", "address", address)
 	}
+	console, err := web.New(g, web.Config{PublicURL: front.URL, Log: log})
+	if err != nil {
+		return err
+	}
 	routes := http.NewServeMux()
 	routes.Handle("/api/", api.New(g))
+	routes.Handle("/", console)
 
 	text, err := prepare(cmd, g)
 	if err != nil {
