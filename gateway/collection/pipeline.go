@@ -119,14 +119,7 @@ func (s *Service) pass(ctx context.Context, r *run, p *plan, rows feed, w *lake.
 			return err
 		}
 		r.Rows++
-		bad := false
-		for i := range p.rules {
-			if problem := p.rules[i].check(row.Line, row.Values[i]); problem != nil {
-				r.Report.add(problem.At(rows.place(row.Line, i)))
-				bad = true
-			}
-		}
-		if bad {
+		if !p.check(row, rows, &r.Report) {
 			r.Report.BadRows++
 		} else if r.Report.BadRows == 0 {
 			if err := w.Write(ctx, row); err != nil {
@@ -140,6 +133,18 @@ func (s *Service) pass(ctx context.Context, r *run, p *plan, rows feed, w *lake.
 			}
 		}
 	}
+}
+
+// check reports whether a row is good, and adds its problems to the report while that has room.
+func (p *plan) check(row lake.Row, rows feed, report *Report) (good bool) {
+	good = true
+	for i := 0; i < len(p.rules) && (good || len(report.Problems) < MaxProblems); i++ {
+		if problem := p.rules[i].check(row.Line, row.Values[i]); problem != nil {
+			report.add(problem.At(rows.place(row.Line, i)))
+			good = false
+		}
+	}
+	return good
 }
 
 func (s *Service) refuseExistingKeys(ctx context.Context, r *run, rows feed, batch *lake.Batch) error {

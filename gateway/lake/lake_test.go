@@ -97,7 +97,7 @@ var everyType = Columns{
 	{Name: "名称", Type: Text}, {Name: "_position", Type: Binary}, {Name: "a.b", Type: Integer},
 	{Name: "金额", Type: Decimal, Precision: 10, Scale: 2}, {Name: "wide", Type: Decimal, Precision: 38, Scale: 2},
 	{Name: "fine", Type: Decimal, Precision: 20, Scale: 12}, {Name: "float", Type: Float}, {Name: "truth", Type: Boolean},
-	{Name: "date", Type: Date}, {Name: "time", Type: DateTime},
+	{Name: "date", Type: Date}, {Name: "time", Type: DateTime}, {Name: "small", Type: Decimal, Precision: 9, Scale: 2},
 }
 
 var awkward = []string{

@@ -22,8 +22,11 @@ const (
 	textColumn
 )
 
-// narrowDigits is the most digits of a decimal that is stored in 64 bits.
-const narrowDigits = 18
+// The most digits of a decimal that is stored in 32 bits, and in 64.
+const (
+	digitsIn32 = 9
+	digitsIn64 = 18
+)
 
 var compression = &zstd.Codec{Level: zstd.SpeedFastest}
 
@@ -61,7 +64,11 @@ func (cs Columns) schema() *parquet.Schema {
 	return parquet.NewSchema("row", group)
 }
 
-func (c *Column) wide() bool { return c.Type == Decimal && c.Precision > narrowDigits }
+func (c *Column) wide() bool { return c.Type == Decimal && c.Precision > digitsIn64 }
+
+func (c *Column) narrow() bool {
+	return c.Type == Date || c.Type == Decimal && c.Precision <= digitsIn32
+}
 
 func (c *Column) node() parquet.Node {
 	switch c.Type {
@@ -72,10 +79,13 @@ func (c *Column) node() parquet.Node {
 	case Integer:
 		return parquet.Int(64)
 	case Decimal:
+		bits := parquet.Int64Type
 		if c.wide() {
-			return parquet.Decimal(c.Scale, c.Precision, parquet.FixedLenByteArrayType(16))
+			bits = parquet.FixedLenByteArrayType(16)
+		} else if c.narrow() {
+			bits = parquet.Int32Type
 		}
-		return parquet.Decimal(c.Scale, c.Precision, parquet.Int64Type)
+		return parquet.Decimal(c.Scale, c.Precision, bits)
 	case Float:
 		return parquet.Leaf(parquet.DoubleType)
 	case Boolean:
@@ -97,7 +107,7 @@ func (c *Column) stored(i int128, arena *[]byte) parquet.Value {
 		return parquet.DoubleValue(math.Float64frombits(i.low))
 	case c.Type == Boolean:
 		return parquet.BooleanValue(i.low != 0)
-	case c.Type == Date:
+	case c.narrow():
 		return parquet.Int32Value(int32(i.int64()))
 	}
 	return parquet.Int64Value(i.int64())
@@ -108,7 +118,7 @@ func (c *Column) loaded(v *parquet.Value) int128 {
 	switch {
 	case c.wide():
 		return int128{binary.BigEndian.Uint64(v.ByteArray()), binary.BigEndian.Uint64(v.ByteArray()[8:])}
-	case c.Type == Date:
+	case c.narrow():
 		return widen(int64(v.Int32()))
 	}
 	return widen(v.Int64())
