@@ -6,6 +6,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/audit"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/collection"
+	"github.com/catalogchain/catalogchain/gateway/importer"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/opendata"
 	"github.com/catalogchain/catalogchain/gateway/platform"
@@ -21,6 +22,7 @@ type Services struct {
 	Audit      *audit.Service
 	Catalog    *catalog.Service
 	Collection *collection.Service
+	Imports    *importer.Service
 	Inbox      *inbox.Service
 	OpenData   *opendata.Service
 	Probes     *probe.Service
@@ -37,6 +39,9 @@ func (s *Services) join(p *platform.Platform) (err error) {
 		return err
 	}
 	s.Audit = audit.New(p, s.Catalog, s.Accounts)
+	if s.Imports, err = importer.New(p, s.Agencies, s.Catalog); err != nil {
+		return err
+	}
 	if s.Collection, err = collection.New(p, s.Catalog); err != nil {
 		return err
 	}

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/tabular"
 )
 
@@ -57,6 +60,7 @@ func printRows(cmd *cobra.Command, path string, options tabular.Options) error {
 	}
 	for row, err := range table.Rows() {
 		if err == nil {
+			standardDates(row.Cells)
 			err = errors.Join(cmd.Context().Err(), out.Write(row.Cells))
 		}
 		if err != nil {
@@ -67,6 +71,28 @@ func printRows(cmd *cobra.Command, path string, options tabular.Options) error {
 		cmd.PrintErrln(note.In("en"))
 	}
 	return out.Close()
+}
+
+// otherDate starts a date such as 2024/1/5 or 2024年1月5日. Bare digits and 2024.1.5 could be a code or a
+// version, which only an item's type can settle.
+var otherDate = regexp.MustCompile(`^\d{4}([-/年]\d\d?[-/月]\d|\.\d\d\.\d\d)`)
+
+// standardDates spells dates as a collection task understands them.
+func standardDates(cells []string) {
+	for i, cell := range cells {
+		if len(cell) < len("2024/1/5") || cell[0] > '9' || !otherDate.MatchString(cell) {
+			continue
+		}
+		column := lake.Column{Type: lake.Date}
+		if strings.Contains(cell, ":") {
+			column.Type = lake.DateTime
+		}
+		// A time that names its zone is left to say so.
+		zoned := strings.ContainsAny(cell[min(len(cell), len("2024-01-05")):], "Z+-")
+		if standard, ok := column.Standard(cell); ok && !zoned {
+			cells[i] = standard
+		}
+	}
 }
 
 // seekable reads a pipe into memory, since a workbook is read from its end.

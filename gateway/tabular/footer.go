@@ -18,13 +18,13 @@ func isFootnote(row Row) bool { return row.Filled() == 1 && footnote.MatchString
 // IsRemark reports whether the row reads like a note or a signature under a table.
 func (r Row) IsRemark() bool { return isFootnote(r) || isSignature(r) }
 
-// isTotal knows a row of a label and sums. One with any other text is a row like the rest.
-func isTotal(row Row) bool {
-	label := row.first()
+// IsTotal reports whether the row is a label such as 合计 and sums, with no other text.
+func (r Row) IsTotal() bool {
+	label := r.first()
 	if len(label) > 20 || !strings.Contains(label, "计") && !strings.Contains(label, "otal") && !strings.Contains(label, "OTAL") {
 		return false
 	}
-	return total.MatchString(label) && isData(row) && !slices.ContainsFunc(row.Cells, func(cell string) bool {
+	return total.MatchString(label) && isData(r) && !slices.ContainsFunc(r.Cells, func(cell string) bool {
 		cell = strings.TrimSpace(cell)
 		return cell != label && !isValue(cell) && strings.Trim(cell, "-—/") != ""
 	})
@@ -36,14 +36,14 @@ func (t *Table) mayEndTable(row Row) bool {
 		return false
 	}
 	full := row.Cell(t.sources[0]) != "" && row.Cell(t.sources[1]) != ""
-	return isTotal(row) || !full && row.Filled() == 1 || isSignature(row)
+	return row.IsTotal() || !full && row.Filled() == 1 || isSignature(row)
 }
 
 // setAsideEnd sets the waiting rows aside if they are the end of the sheet and no part of the
 // table: a row of totals, then notes. A lone value without a mark of a note is a short row.
 func (t *Table) setAsideEnd() bool {
 	first := t.ahead[0]
-	totals := isTotal(first)
+	totals := first.IsTotal()
 	if !totals && !first.IsRemark() && !t.standsApart(first) {
 		return false
 	}

@@ -84,11 +84,20 @@ func (w *Workbook) AddSheet(name string, columns []Column) error {
 	return w.Write(header)
 }
 
-// Write adds a row to the open sheet.
-func (w *Workbook) Write(cells []string) error {
-	if w.line++; w.line > sheetLines {
+// CheckSheetRows refuses more rows than fit under a sheet's header, for callers that know beforehand.
+func CheckSheetRows(rows int) error {
+	if rows >= sheetLines {
 		return ErrSheetFull.New(sheetLines, cellLength)
 	}
+	return nil
+}
+
+// Write adds a row to the open sheet.
+func (w *Workbook) Write(cells []string) error {
+	if err := CheckSheetRows(w.line); err != nil {
+		return err
+	}
+	w.line++
 	line, style := strconv.Itoa(w.line), `" s="1" t="inlineStr"><is><t xml:space="preserve">`
 	if w.line == 1 {
 		style = strings.Replace(style, "1", "2", 1)

@@ -1,0 +1,66 @@
+package importer
+
+import (
+	"strings"
+
+	"github.com/catalogchain/catalogchain/gateway/tabular"
+	"github.com/catalogchain/catalogchain/proto/fault"
+)
+
+// line is a row with the sheet that explains it.
+type line struct {
+	sheet *Sheet
+	tabular.Row
+}
+
+func cellText(row tabular.Row, column int) string {
+	// Spreadsheets and web pages leave characters of no width around pasted text.
+	text := strings.TrimSpace(strings.Trim(strings.TrimSpace(row.Cell(column)), "\u200b\ufeff"))
+	if strings.IndexByte(text, '\r') >= 0 {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	}
+	return text
+}
+
+func (l line) get(key string) string { return cellText(l.Row, l.sheet.column(key)) }
+
+func (l line) place(column int) string { return l.sheet.source.Place(l.Line, max(column, 0)) }
+
+// placeOf gives a field's cell, or else the cell that names the entry.
+func (l line) placeOf(key string) string {
+	if column := l.sheet.column(key); column >= 0 {
+		return l.place(column)
+	}
+	return l.place(l.sheet.column(fieldName))
+}
+
+// identity is what tells one entry from another in a file without codes.
+type identity struct {
+	provider    *provider
+	level, name string
+}
+
+// record is one entry of a file, from its rows to its outcome.
+type record struct {
+	identity
+	given string // the code in the file
+	rows  []line // on the entries' sheet
+	items []line // there or on the items' sheet
+
+	code     string // of the entry on the chain
+	saved    string // its code once written, which becomes code when no other record is being built
+	waits    bool   // for the code of another entry in the file
+	outcome  string
+	category string
+	lacks    []string
+	problems fault.List
+	warnings fault.List
+}
+
+// reject notes a problem that keeps the entry from being imported.
+func (r *record) reject(place string, problem *fault.Error) {
+	placed := *problem // one agency's fault is shared by its entries
+	r.problems.Add(placed.At(place))
+}
+
+func (r *record) warn(place string, warning *fault.Error) { r.warnings.Add(warning.At(place)) }
