@@ -23,7 +23,7 @@ func TestImportBeijingCatalog(t *testing.T) {
 	reviewer.CLIJSON("catalog", "import", file, "--create-agencies", "--dry-run").Want(t, strings.Fields(fresh)...)
 	reviewer.Get("/agencies").Want(t, "total=0")
 	reviewer.CLIJSON("catalog", "import", file, "--create-agencies").Want(t, strings.Fields(fresh)...)
-	reviewer.Get("/imports").Want(t, "items.0.report.incomplete=3011", "items.0.report.lacks.0.field=abstract")
+	reviewer.Get("/imports").Want(t, "items.0.report.incomplete=3011", "items.0.report.lacks.0.field=items", "items.0.report.lacks.1.field=abstract")
 
 	exported := filepath.Join(t.TempDir(), "catalog.xlsx")
 	reviewer.CLI("catalog", "export", "-o", exported)
