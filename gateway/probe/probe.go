@@ -107,7 +107,7 @@ func (s *Service) setUp(ctx context.Context, p access.Principal, in Setup, save 
 		return Probe{}, err
 	}
 	_, err = s.platform.DB.ExecContext(ctx, `INSERT INTO probes (source, schedule) VALUES ($1, $2)
-		ON CONFLICT (source) DO UPDATE SET schedule = $2`, saved.ID, cmp.Or(in.Schedule, daily))
+		ON CONFLICT (source) DO UPDATE SET schedule = $2`, saved.ID, cmp.Or(in.Schedule, Daily))
 	if err != nil {
 		return Probe{}, err
 	}
@@ -167,7 +167,7 @@ type reading struct {
 }
 
 func (s *Service) lastReading(ctx context.Context, id string) (reading, error) {
-	last, failure := reading{schedule: daily}, []byte("null")
+	last, failure := reading{schedule: Daily}, []byte("null")
 	err := s.platform.DB.QueryRowContext(ctx, `SELECT schedule, tried_at, read_at, failure FROM probes WHERE source = $1`, id).
 		Scan(&last.schedule, &last.triedAt, &last.readAt, &failure)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {

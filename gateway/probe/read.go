@@ -63,7 +63,7 @@ func keepReading(ctx context.Context, db store.Querier, id string, began int64, 
 	}
 	_, err = db.ExecContext(ctx, `INSERT INTO probes (source, schedule, tried_at, read_at, failure) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (source) DO UPDATE SET tried_at = $3, read_at = coalesce(nullif($4, 0), probes.read_at), failure = $5`,
-		id, daily, began, readAt, string(encoded))
+		id, Daily, began, readAt, string(encoded))
 	return err
 }
 

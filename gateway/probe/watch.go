@@ -23,18 +23,20 @@ import (
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
+// Daily is the schedule of a source that is given none.
+const Daily = "daily"
+
 const (
-	daily         = "daily"
 	roundInterval = 5 * time.Minute
 	sideBySide    = 4 // sources checked, or tables sampled, at once
 )
 
 // Schedules say how often a source is checked for drift.
 var Schedules = rules.Vocabulary{
-	term("hourly", "Hourly", "每小时"), term(daily, "Daily", "每日"), term("weekly", "Weekly", "每周"), term("off", "Off", "不定时检查"),
+	term("hourly", "Hourly", "每小时"), term(Daily, "Daily", "每日"), term("weekly", "Weekly", "每周"), term("off", "Off", "不定时检查"),
 }
 
-var intervals = map[string]time.Duration{"hourly": time.Hour, daily: 24 * time.Hour, "weekly": 7 * 24 * time.Hour}
+var intervals = map[string]time.Duration{"hourly": time.Hour, Daily: 24 * time.Hour, "weekly": 7 * 24 * time.Hour}
 
 // round is the job that checks whichever sources are due. The next round is its retry.
 type round struct{}
