@@ -18,6 +18,11 @@ func init() {
 	}))
 	provenance.Flags().String("kind", "", "only version, entry, verification, task, batch, grant or delivery")
 
+	activity := paged(remote(parent, "activity", "List what changed last on the whole chain", func(c *call) error {
+		return c.list(c.path("/audit/activity", "kind"), "time", "entry", "entry_name", "role=actor.role", "block", "event=summary.en")
+	}))
+	activity.Flags().String("kind", "entry", "entry, task, grant or delivery")
+
 	remote(parent, "status", "Show the chain's height and checkpoint", func(c *call) error {
 		return c.show("GET", "/audit/status", nil, "node", "channel", "height", "checkpoint", "earlier chain=earlier")
 	})

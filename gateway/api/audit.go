@@ -37,6 +37,7 @@ func (a *API) RegisterAudit(h huma.API) {
 	op(h, "GET /audit/status", "Get the chain's status", func(ctx context.Context, p access.Principal, _ *none) (audit.Status, error) {
 		return a.Audit.Status(ctx, p)
 	})
+	op(h, "GET /audit/activity", "List the chain's latest events", query(a.Audit.Activity))
 	op(h, "POST /audit/checks", "Start a check of the node", body(a.Audit.StartCheck), created)
 	op(h, "GET /audit/checks", "List checks of the node", query(a.Audit.Checks))
 	op(h, "GET /audit/checks/{id}", "Get a check of the node", byID(a.Audit.Check))

@@ -22,15 +22,18 @@ var Kinds = []string{"version", "entry", "verification", "task", "batch", "grant
 
 // Event is one revision of one record about an entry.
 type Event struct {
-	Time    time.Time  `json:"time"`
-	Kind    string     `json:"kind" enum:"version,entry,verification,task,batch,grant,delivery"`
-	Action  string     `json:"action"`
-	Summary fault.Text `json:"summary"`
-	Actor   Actor      `json:"actor"`
+	Entry     string     `json:"entry"`
+	EntryName string     `json:"entry_name"`
+	Time      time.Time  `json:"time"`
+	Kind      string     `json:"kind" enum:"version,entry,verification,task,batch,grant,delivery"`
+	Action    string     `json:"action"`
+	Summary   fault.Text `json:"summary"`
+	Actor     Actor      `json:"actor"`
 	// Reason is kept off chain, and so is known only on the node where it was given.
 	Reason string `json:"reason,omitempty"`
 
-	// Changes are a version's, from the version before.
+	// Version and Changes are a version's number, and its differences from the one before.
+	Version      uint32                 `json:"version,omitempty"`
 	Changes      []catalog.Change       `json:"changes,omitempty"`
 	Verification *ledgerpb.Verification `json:"verification,omitempty"`
 	Task         *ledgerpb.Task         `json:"task,omitempty"`
@@ -40,6 +43,7 @@ type Event struct {
 
 	Record      string `json:"record" doc:"The key on the ledger"`
 	Revision    uint64 `json:"revision"`
+	Provable    bool   `json:"provable" doc:"Whether a receipt for the record would show this revision"`
 	Digest      string `json:"digest"`
 	Block       uint64 `json:"block"`
 	Transaction string `json:"transaction"`
@@ -105,6 +109,7 @@ func echo(item index.Item) bool {
 func (v *view) event(ctx context.Context, item index.Item) (Event, error) {
 	actor := item.Stamp.GetActor()
 	e := Event{
+		Entry: v.entry.EntryCode(), EntryName: cmp.Or(v.entry.GetEntry().Live, v.entry.GetEntry().Latest).GetName(),
 		Time: item.Time(), Kind: kindOf(item.Key), Action: item.Stamp.GetAction(), Summary: v.summary(item),
 		Actor: Actor{
 			Account: actor.GetAccount(), Role: actor.GetRole(), Node: item.Stamp.GetNode(),
@@ -118,11 +123,13 @@ func (v *view) event(ctx context.Context, item index.Item) (Event, error) {
 		e.Origin = &index.Place{Block: origin.Block, Index: int(origin.Index), Transaction: origin.Transaction}
 	}
 	if version := item.GetVersion(); version != nil {
+		e.Version = version.Number
 		e.Changes = catalog.Compare(v.reader.Content(version.Code, &ledgerpb.VersionRef{Number: version.Number - 1}), version.Content)
 	}
 	if !v.insider && e.Kind == "entry" {
 		return e, v.reader.Err
 	}
+	e.Provable = v.reader.Item(item.Key).GetRevision() == item.Revision
 	if e.Actor.Node == v.platform.NodeID {
 		names, err := v.accounts.Names(ctx, e.Actor.Account)
 		if err != nil {

@@ -79,3 +79,17 @@ func TestOutsidersSeePublicationsAndTheirOwnGrants(t *testing.T) {
 		t.Errorf("another agency's draft gave %v", err)
 	}
 }
+
+func TestOnlyAuditorsSeeTheWholeChainsActivity(t *testing.T) {
+	c := newCity(t)
+	for kind, action := range map[string]string{"": "edit", "task": "collect", "grant": "approve", "delivery": "deliver"} {
+		list, err := c.Audit.Activity(t.Context(), gatewaytest.Auditor, audit.ActivityRequest{Kind: kind})
+		c.Must(err)
+		if list.Total != 1 || list.Items[0].Action != action || list.Items[0].Entry != c.code {
+			t.Errorf("the activity of kind %q is %+v", kind, list)
+		}
+	}
+	if _, err := c.Audit.Activity(t.Context(), gatewaytest.SysAdmin, audit.ActivityRequest{}); !fault.ErrRole.Is(err) {
+		t.Errorf("an administrator got %v", err)
+	}
+}

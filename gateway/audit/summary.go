@@ -45,6 +45,8 @@ func (v *view) summary(item index.Item) fault.Text {
 func (v *view) entrySummary(action string, entry *ledgerpb.Entry) fault.Text {
 	version := rules.Proposed(entry).GetNumber()
 	switch action {
+	case rules.Create, rules.Edit:
+		return say("Saved version %d", "保存版本 %d", version)
 	case rules.Submit:
 		return say("Submitted version %d for review", "提交版本 %d 送审", version)
 	case rules.Sign:
@@ -73,6 +75,8 @@ func (v *view) taskSummary(action string, task *ledgerpb.Task) fault.Text {
 	switch action {
 	case rules.StartTask:
 		return say("Started task %s (%s; %s)", "发起归集任务 %s（%s，%s）", task.Id, rules.Sources.Label(task.Source), rules.Modes.Label(task.Mode))
+	case rules.Collect:
+		return say("Collected batch %d under task %s", "归集第 %d 批（任务 %s）", task.LastBatch, task.Id)
 	case rules.Reassign:
 		return say("Moved task %s to %s", "归集任务 %s 转由%s负责", task.Id, v.reader.AgencyName(task.Agency))
 	}

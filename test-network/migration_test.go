@@ -1,0 +1,111 @@
+package testnetwork
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/network/embedded"
+	"github.com/catalogchain/catalogchain/network/fabric"
+	"github.com/catalogchain/catalogchain/test-network/harness"
+)
+
+func TestMigrationToFabric(t *testing.T) {
+	o := newOperator(t)
+	t.Setenv("CATALOGCHAIN_HOST", "embedded")
+	old := harness.Serve(t, "--prefix", "311") // which the local network's district would otherwise take
+	a, auditor := newAudited(t, old), old.As(access.Auditor, "")
+	provenance := entryPath(a.code) + "/provenance"
+	before := auditor.Get(provenance)
+	oldReceipt, ledgerDir := filepath.Join(o.Dir, "old.json"), filepath.Join(old.Dir, "ledger")
+	auditor.CLI("receipt", "get", a.code, "--output", oldReceipt)
+	head := auditor.Get("/audit/status").Text("checkpoint")
+
+	migrate := "migrate --from " + old.Dir
+	o.refused(migrate, "stop its server first")
+	old.Stop()
+	undo := changeByte(t, filepath.Join(ledgerDir, embedded.ChainFile), "养老机构名录")
+	o.refused(migrate, "does not verify")
+	undo()
+	o.do(migrate+" --no-gateways", "Moved")
+	if refusal := old.TryStart(); !strings.Contains(refusal, "frozen") {
+		t.Fatalf("the old server said %q", refusal)
+	}
+	newOperator(t).refused(migrate, "has moved already")
+	o.do(migrate, "Moved") // a second run has nothing left to import, and starts the gateways
+
+	network := o.network()
+	city := old.Moved(network, "city")
+	auditor, a.agency.Cataloger = city.As(access.Auditor, ""), city.As(access.Cataloger, a.agency.ID)
+	after := auditor.Get(provenance)
+	for was, is := range map[string]string{
+		"time": "time", "digest": "digest", "summary": "summary", "actor": "actor", "changes": "changes",
+		"block": "origin.block", "transaction": "origin.transaction",
+	} {
+		if want, got := before.Column("items", was), after.Column("items", is); !slices.Equal(want, got) {
+			t.Errorf("each %s was %q, and is %q", was, want, got)
+		}
+	}
+	auditor.Get("/audit/status").Want(t, "earlier="+head)
+	a.collect(t)
+	a.agency.Cataloger.Call("POST "+entryPath(a.code)+"/submit", nil)
+	district := harness.Gateway(t, network, "district")
+	district.As(access.Auditor, "").Get(entryPath(a.code)).Want(t, "state=published")
+
+	receipt, trust := filepath.Join(o.Dir, "new.json"), filepath.Join(o.Dir, "trust.json")
+	auditor.CLI("receipt", "get", a.code, "--output", receipt)
+	district.As(access.Auditor, "").CLI("receipt", "trust", "--output", trust)
+	proof := harness.Parse(t, harness.Run(t, "receipt", "verify", receipt, "--trust", trust, "--json").Stdout).Want(t, "imported=true")
+	if len(proof.List("endorsers")) < 2 {
+		t.Errorf("the receipt is endorsed by %s", proof.Text("endorsers"))
+	}
+	outcome(t, harness.Run(t, "receipt", "verify", oldReceipt, "--trust", trust), 1, "does not hold")
+	outcome(t, harness.Run(t, "receipt", "verify", oldReceipt, "--trust", filepath.Join(ledgerDir, "trust.json")), 0, proof.Text("digest"))
+	outcome(t, auditor.Run("", "audit", "check"), 0, "Passed", "2 batches")
+
+	o.do("down")
+	verify := func(dir string, flags ...string) harness.Result {
+		return harness.Run(t, append([]string{"verify", "--data", dir}, flags...)...)
+	}
+	_, hash, _ := strings.Cut(head, ":")
+	outcome(t, verify(old.Dir), 0, "blocks ending in "+hash, "2 batches", "the index: equal")
+	outcome(t, verify(district.Dir), 0, "which city keeps")
+	outcome(t, verify(district.Dir, "--earlier", ledgerDir), 0, "blocks ending in "+hash)
+
+	undo = changeByte(t, filepath.Join(ledgerDir, embedded.ChainFile), "养老机构名录")
+	outcome(t, verify(old.Dir), 1, "the earlier chain: block ")
+	undo()
+	if err := os.Rename(ledgerDir, ledgerDir+".lost"); err != nil {
+		t.Fatal(err)
+	}
+	outcome(t, verify(city.Dir), 1, "the earlier chain")
+	blockFile := filepath.Join(fabric.PeerDataOf(network.Node("district").Profile()), "ledgersData", "chains", "chains", "catalog", "blockfile_000000")
+	changeByte(t, blockFile, "养老机构名录")
+	outcome(t, verify(district.Dir), 1, "do not match the hash in its header")
+}
+
+func TestMigrationOntoANetworkFoundedByHand(t *testing.T) {
+	o := newOperator(t)
+	t.Setenv("CATALOGCHAIN_HOST", "embedded")
+	old := harness.Serve(t)
+	code := publishEntry(old, old.Agency("市民政局"), "养老机构名录")
+	old.Stop()
+	found := func(o operator, prefix string) {
+		o.do("init city --name 市级节点 --kind city --orderers 1 --prefix " + prefix)
+		o.do("found city.request.json")
+		o.do("join invitation.json --yes --for-migration")
+	}
+	mistaken := newOperator(t)
+	found(mistaken, "320")
+	mistaken.refused("migrate --from "+old.Dir, "must keep its kind city and its prefix 310")
+	mistaken.do("down")
+	old.Start() // a refusal freezes nothing
+	old.Stop()
+
+	found(o, "310")
+	o.do("migrate --from "+old.Dir, "Moved")
+	old.Moved(o.network(), "city").As(access.Cataloger, "").Get(entryPath(code)).Want(t, "state=published")
+}
