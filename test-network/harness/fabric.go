@@ -42,6 +42,23 @@ func Fabric(t testing.TB, options fabrictest.Options) *fabrictest.Network {
 // administrator. The network, not the harness, stops and starts it.
 func Gateway(t testing.TB, network *fabric.Network, id string) *Node {
 	t.Helper()
+	return gatewayOf(t, network, id).SetUp()
+}
+
+// Moved is Gateway for the server that has taken over this one's folder, and its accounts with it.
+func (n *Node) Moved(network *fabric.Network, id string) *Node {
+	n.t.Helper()
+	moved := gatewayOf(n.t, network, id)
+	for _, u := range n.users {
+		same := *u
+		same.node, moved.users = moved, append(moved.users, &same)
+	}
+	moved.Admin = moved.As(n.Admin.Role, "")
+	return moved
+}
+
+func gatewayOf(t testing.TB, network *fabric.Network, id string) *Node {
+	t.Helper()
 	node := network.Node(id)
 	n := &Node{Dir: node.GatewayData(), Ledger: []string{"--fabric", node.Profile()}, t: t, log: node.Gateway(nil).Log()}
 	t.Cleanup(func() {
@@ -58,5 +75,5 @@ func Gateway(t testing.TB, network *fabric.Network, id string) *Node {
 	if n.api, err = client.New(client.Config{URL: n.URL, CAFile: n.CA, Language: "en"}); err != nil {
 		t.Fatal(err)
 	}
-	return n.SetUp()
+	return n
 }
