@@ -72,6 +72,7 @@ func TestAuditFromTheCommandLine(t *testing.T) {
 	outcome(t, auditor.Run("", "audit", "check", "--checkpoint", checkpoint), 0, "Passed", "still leads through the checkpoint")
 	outcome(t, auditor.Run("", "audit", "report", "1"), 0, "Passed")
 	outcome(t, auditor.Run("", "audit", "checks"), 0, "passed")
+	node.Restart() // a running server may hold so small an index in memory alone
 	outcome(t, node.Verify(), 0, "Passed", checkpoint, "the index: equal", "1 batches", "Not checked")
 
 	receipt, trust := filepath.Join(t.TempDir(), "receipt.json"), filepath.Join(t.TempDir(), "trust.json")

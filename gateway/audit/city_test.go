@@ -9,6 +9,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
 	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -67,7 +68,7 @@ func (c *city) share() {
 			StepGrant: &ledgerpb.StepGrant{Id: "310-1", Revision: uint64(i + 1), Action: []string{rules.Sign, rules.Approve}[i]},
 		}})
 	}
-	blob, err := c.Lake.CreateBlob(c.t.Context(), "deliveries/310-1")
+	blob, err := c.Lake.CreateBlob(c.t.Context(), sharing.BlobName("310-1"))
 	c.Must(err)
 	_, err = blob.Write([]byte("名称\n第一福利院\n"))
 	c.Must(err)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/catalogchain/catalogchain/gateway/index"
+	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -36,7 +37,7 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 			elsewhere++
 			return nil
 		}
-		name := "deliveries/" + item.GetDelivery().GetId()
+		name := sharing.BlobName(item.GetDelivery().GetId())
 		if kept, err := v.Lake.HasBlob(ctx, name); !kept {
 			gone++
 			return v.foundInLake(ctx, item, err)

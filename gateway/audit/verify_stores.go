@@ -35,9 +35,9 @@ func (v *verification) copyStores() (closeAll func(), err error) {
 		{PartState, v.StateDir, say("the ledger's state", "账本状态库"), v.openState},
 		{PartIndex, filepath.Join(v.Dir, "index", "records"), say("the index", "索引"), v.openIndex},
 	} {
-		absent := say("%s: none is at hand", "%s：未取得", store.name)
+		absent := say("%s: none of it is on the disk yet", "%s：尚未写入磁盘", store.name)
 		if store.dir == "" {
-			v.skipped(absent)
+			v.skipped(say("the state database of the peer", "账本节点自身的状态库"))
 			continue
 		}
 		dir := filepath.Join(v.scratch, "stored-"+store.part)
