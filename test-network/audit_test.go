@@ -1,7 +1,6 @@
 package testnetwork
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -125,6 +124,6 @@ func TestConsoleAudit(t *testing.T) {
 	b.Shot("checks")
 	b.Fill("checkpoint", "")
 	b.Press("立即核验")
-	b.WaitFor(fmt.Sprint(filepath.Base(files[0]), " 已损坏"))
+	b.WaitFor(filepath.Base(files[0]) + " 已损坏")
 	b.Look("check-failed")
 }

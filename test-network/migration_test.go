@@ -95,7 +95,8 @@ func TestMigrationOntoANetworkFoundedByHand(t *testing.T) {
 	old.Stop()
 	found := func(o operator, prefix string) {
 		o.do("init city --name 市级节点 --kind city --orderers 1 --prefix " + prefix)
-		o.do("found city.request.json")
+		o.do("init pudong --name 浦东新区 --prefix 315")
+		o.do("found city.request.json pudong.request.json")
 		o.do("join invitation.json --yes --for-migration")
 	}
 	mistaken := newOperator(t)
@@ -106,6 +107,8 @@ func TestMigrationOntoANetworkFoundedByHand(t *testing.T) {
 	old.Stop()
 
 	found(o, "310")
-	o.do("migrate --from "+old.Dir, "Moved")
+	o.do("migrate --node city --from "+old.Dir, "Moved")
+	o.do("up --node pudong")
+	harness.Gateway(t, o.network(), "pudong").As(access.Auditor, "").Get(entryPath(code)).Want(t, "state=published")
 	old.Moved(o.network(), "city").As(access.Cataloger, "").Get(entryPath(code)).Want(t, "state=published")
 }
