@@ -110,7 +110,7 @@ func TestConsoleAudit(t *testing.T) {
 	b.WaitFor("未发现损坏")
 	b.Look("check-passed")
 
-	files, _ := filepath.Glob(filepath.Join(node.Dir, "lake", "batches", "*", "*.parquet*"))
+	files, _ := filepath.Glob(filepath.Join(node.Dir, "lake", "batches", "*", "*", "*.parquet*"))
 	if len(files) == 0 {
 		t.Fatal("the lake has no rows")
 	}
