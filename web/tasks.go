@@ -54,7 +54,7 @@ func showNewTask(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render("tasks/new", published.Entries)
+	return r.render("tasks/new", dict("Entries", published.Entries, "Modes", rules.Modes.Values()))
 }
 
 func startTask(r *request) error {

@@ -5,7 +5,6 @@ task.new: New task
 task.start: Start the task
 task.started: The task has started. Upload its first file.
 task.none: No tasks here. A cataloger starts one on a published data entry.
-task.entry_code: Entry code
 task.entry_hint: One of your agency's published data entries
 task.source: Source
 task.mode: Update
@@ -44,12 +43,6 @@ task.header_line: Header line
 task.no_header: There is no header; the columns are in the order of the items
 task.ignore_extra: Ignore extra columns
 task.allow_empty: Allow an empty file, which empties the data
-task.field: Field
-task.type: Type
-task.length: Length
-task.key: Key
-task.required: Required
-task.code_list: Code list
 run.state.queued: Queued
 run.state.reading: Checking
 run.state.recording: Recording

@@ -5,7 +5,6 @@ task.new: 新建任务
 task.start: 发起任务
 task.started: 任务已发起，请上传数据文件。
 task.none: 暂无归集任务。经办人可为已发布的数据目录发起任务。
-task.entry_code: 目录编码
 task.entry_hint: 本部门已发布的数据目录
 task.source: 归集方式
 task.mode: 更新方式
@@ -44,12 +43,6 @@ task.header_line: 表头所在行
 task.no_header: 没有表头，各列按信息项顺序排列
 task.ignore_extra: 忽略多余的列
 task.allow_empty: 允许空文件（将清空数据）
-task.field: 字段名
-task.type: 类型
-task.length: 长度
-task.key: 主键
-task.required: 必填
-task.code_list: 代码集
 run.state.queued: 排队中
 run.state.reading: 校验中
 run.state.recording: 上链中
