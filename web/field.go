@@ -41,7 +41,7 @@ type option struct{ Value, Label string }
 // choices makes options from values, or slices of them, labelled by the messages "prefix.value".
 // With no prefix, each value is its own label. A vocabulary with no values offers all of its own.
 func (v *view) choices(prefix string, values ...any) []option {
-	if values == nil {
+	if len(values) == 0 {
 		values = []any{vocabularies[prefix].Values()}
 	}
 	var options []option
