@@ -50,7 +50,7 @@ func Load(ctx context.Context, g *gateway.Gateway) ([]Account, error) {
 		return nil, err
 	}
 	ctx = ledger.WithKey(ctx, "sample")
-	for _, stage := range []func(context.Context) error{l.people, l.references, l.entries, l.collect} {
+	for _, stage := range []func(context.Context) error{l.people, l.references, l.entries, l.collect, l.share} {
 		if err := stage(ctx); err != nil {
 			return nil, fmt.Errorf("loading the sample city: %w", err)
 		}

@@ -27,7 +27,7 @@ func TestALoadThatIsCutOffEndsLikeAWholeOne(t *testing.T) {
 	}
 
 	cut := gatewaytest.Start(t)
-	for _, at := range []uint64{5, height / 2, height - 16, height - 3} {
+	for _, at := range []uint64{5, height / 2, height - 18, height - 6} {
 		ctx, cancel := context.WithCancel(t.Context())
 		stopped := make(chan struct{})
 		go func() {

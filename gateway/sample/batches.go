@@ -12,18 +12,6 @@ import (
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
-type grant struct {
-	Consumer string   `json:"consumer"`
-	Entry    string   `json:"entry"`
-	Items    []string `json:"items"`
-	Basis    string   `json:"basis"`
-	Scenario string   `json:"scenario"`
-	State    string   `json:"state"`
-	// Reason is why the application was refused.
-	Reason   string `json:"reason"`
-	Download bool   `json:"download"`
-}
-
 // collect starts a task for each entry that has files, and uploads them in order.
 func (l *loader) collect(ctx context.Context) error {
 	for _, e := range l.Entries {
