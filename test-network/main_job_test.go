@@ -182,7 +182,7 @@ func (j *job) collect() {
 func (j *job) share() {
 	t, consumer := j.t, j.consumer.Cataloger
 	consumer.CLIJSON("catalog", "search", "法人").Want(t, "total=1", "entries.0.code="+j.code, "entries.0.attached=true")
-	consumer.Get("/entries?text="+url.QueryEscape("户籍")).Want(t, "total=0")
+	consumer.Get("/entries?q="+url.QueryEscape("户籍")).Want(t, "total=0")
 	j.allow("注册号", "企业名称", "注册资本", "成立日期")
 
 	file := j.download()
