@@ -2,6 +2,8 @@ package testnetwork
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -89,5 +91,18 @@ func TestFabricChanges(t *testing.T) {
 	t.Log("it is admitted again with new keys")
 	again := newOperator(t)
 	o.admit(again, "east", "--prefix 320")
-	again.do("join invitation.json --yes --no-gateways")
+	again.do("join invitation.json --yes --no-gateways", "the peer of east does not run version 2")
+	o.do("upgrade 3")
+	harness.Eventually(t, "the district to see the new version", func() bool { return again.status().Text("chaincode_version") == "3" })
+	again.do("upgrade 3")
+	again.do("status --check --no-gateways")
+
+	t.Log("a peer that has lost its ledger rebuilds it")
+	o.kill(network.Node("district").Peer())
+	if err := os.RemoveAll(filepath.Join(network.Node("district").Dir, "peer", "data")); err != nil {
+		t.Fatal(err)
+	}
+	o.do("join invitation.json --yes --no-gateways --node district")
+	o.do("status --check --no-gateways")
+	verdicts("district", "east")
 }

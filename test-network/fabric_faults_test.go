@@ -109,25 +109,30 @@ func TestFabricBFTOutlivesItsLeader(t *testing.T) {
 
 // gRPC refuses a message over 4 MB unless it is told otherwise.
 func TestFabricLargeBlockAndHistory(t *testing.T) {
-	const large, versions = 5 << 20, 20
+	const large, versions = 5 << 20, 10
 	network := harness.Fabric(t, fabrictest.Options{NoGateways: true})
 	node, peer := harness.Serve(t, "--fabric", network.Node("city").Profile()), dialOwnPeer(t, network.Node("city"))
 	agency := node.Agency("市统计局")
-	code := rules.EntryCodePrefix(agency.ID, rules.LevelData) + "000001"
-
 	var items []*ledgerpb.Item
-	for i := range 100 {
+	for i := range 200 {
 		items = append(items, &ledgerpb.Item{Name: fmt.Sprint("指标", i), Description: strings.Repeat("说", rules.MaxDescription)})
 	}
-	var commands []*ledgerpb.Command
-	var keys []string
-	for i := range versions {
-		save := &ledgerpb.SaveEntry{Code: code, Revision: uint64(i), Content: gatewaytest.Content(fmt.Sprint("统计年鉴", i+1), items...)}
-		save.Agency, save.Level = agency.ID, rules.LevelData
-		commands = append(commands, by(access.Cataloger, agency.ID, &ledgerpb.Command{Body: &ledgerpb.Command_SaveEntry{SaveEntry: save}}))
-		keys = append(keys, ledgerpb.VersionKey(code, uint32(i+1)))
+	codeOf := func(serial int) string {
+		return fmt.Sprintf("%s%06d", rules.EntryCodePrefix(agency.ID, rules.LevelData), serial)
 	}
-	peer.commit(commands...)
+	save := func(serial, revision int) *ledgerpb.Command {
+		return by(access.Cataloger, agency.ID, &ledgerpb.Command{Body: &ledgerpb.Command_SaveEntry{SaveEntry: &ledgerpb.SaveEntry{
+			Code: codeOf(serial), Revision: uint64(revision), Agency: agency.ID, Level: rules.LevelData,
+			Content: gatewaytest.Content(fmt.Sprint("统计年鉴", revision), items...),
+		}}})
+	}
+	peer.commit(save(1, 0), save(2, 0), save(3, 0), save(4, 0), save(5, 0))
+	code := codeOf(1)
+	keys := []string{ledgerpb.VersionKey(code, 1)}
+	for revision := 1; revision < versions; revision++ {
+		peer.commit(save(1, revision))
+		keys = append(keys, ledgerpb.VersionKey(code, uint32(revision+1)))
+	}
 
 	largest := 0
 	for block := range peer.chain(peer.height()) {

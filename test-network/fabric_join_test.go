@@ -174,7 +174,9 @@ func shareOnCity(city *harness.Node, peer ownPeer) cityShare {
 			by(access.Cataloger, s.consumer.ID, &ledgerpb.Command{Body: &ledgerpb.Command_Apply{Apply: grant}}),
 			stepGrant(s.consumer, id, 1, rules.Sign))
 	}
-	peer.commit(append(commands, stepGrant(s.provider, activeGrant, 2, rules.Approve))...)
+	for _, command := range append(commands, stepGrant(s.provider, activeGrant, 2, rules.Approve)) {
+		peer.commit(command)
+	}
 	return s
 }
 

@@ -86,7 +86,7 @@ func (l *load) check(peers ...ownPeer) {
 	if err := l.failure.Load(); err != nil {
 		l.t.Fatalf("a write failed: %v", *err)
 	}
-	l.writer.Get("/entries?q=" + loadName).Want(l.t, fmt.Sprint("total=", l.count.Load()))
+	l.writer.Get("/entries?q="+loadName).Want(l.t, fmt.Sprint("total=", l.count.Load()))
 	var height uint64
 	for _, peer := range peers {
 		height = max(height, peer.height())

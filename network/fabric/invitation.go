@@ -118,7 +118,7 @@ func (i *Invitation) Save(path string) error { return writeDocument(path, invita
 func (i *Invitation) Fingerprint() string { return fingerprint(i) }
 
 // chain tells one network from another.
-func (i *Invitation) chain() string { return fingerprint(i.Genesis) }
+func (i *Invitation) chain() string { return fingerprint([]any{i.Genesis, i.Founder}) }
 
 // String shows the invitation to someone who is to accept it.
 func (i *Invitation) String() string {
@@ -162,11 +162,13 @@ func (n *Network) accept(invitation *Invitation) error {
 		return reasons
 	}
 	for _, node := range invited {
-		if node.invitation != nil {
+		// A member takes a later invitation for its list of departed orderers, to replay the chain by.
+		if node.invitation == nil {
+			if _, err := n.addRelease(node, invitation.Chaincode, n.Chaincode.Command, invitation.Founder); err != nil {
+				return node.fail(err)
+			}
+		} else if invitation.latest.Sequence <= node.invitation.latest.Sequence {
 			continue
-		}
-		if _, err := n.addRelease(node, invitation.Chaincode, n.Chaincode.Command, invitation.Founder); err != nil {
-			return node.fail(err)
 		}
 		node.invitation = invitation
 		if err := errors.Join(node.configure(), node.writeProfile(invitation.latest)); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/hyperledger/fabric-gateway/pkg/client"
 	"github.com/hyperledger/fabric-protos-go-apiv2/peer"
@@ -50,6 +51,12 @@ func (s *session) approve(ctx context.Context, r *Release) error {
 	if err == nil && approved.GetSource().GetLocalPackage().GetPackageId() == r.PackageID {
 		return nil
 	}
+	// An approval is private data, of which blocks hold only the hash. A peer that has replayed them
+	// can neither read its organization's approval nor replace it. It runs the chaincode if it has
+	// the package that was approved, and otherwise from the next version on.
+	if err != nil && strings.Contains(err.Error(), "private data matching public hash version is not available") {
+		return nil
+	}
 	return s.submit(ctx, "ApproveChaincodeDefinitionForMyOrg", &lifecycle.ApproveChaincodeDefinitionForMyOrgArgs{
 		Name: r.Name, Version: r.Version, Sequence: r.Sequence, ValidationParameter: endorsementPolicy,
 		Source: &lifecycle.ChaincodeSource{Type: &lifecycle.ChaincodeSource_LocalPackage{
@@ -58,15 +65,21 @@ func (s *session) approve(ctx context.Context, r *Release) error {
 	}, s.node.ID)
 }
 
-func (s *session) install(ctx context.Context, r *Release) error {
-	installed := &lifecycle.QueryInstalledChaincodesResult{}
-	if err := s.query(ctx, installed, "", lifecycleName, "QueryInstalledChaincodes", nil); err != nil {
-		return err
-	}
-	for _, chaincode := range installed.InstalledChaincodes {
+// installed says whether the peer has a release's package, and whether the channel uses it.
+func (s *session) installed(ctx context.Context, r *Release) (has, uses bool, err error) {
+	all := &lifecycle.QueryInstalledChaincodesResult{}
+	err = s.query(ctx, all, "", lifecycleName, "QueryInstalledChaincodes", nil)
+	for _, chaincode := range all.InstalledChaincodes {
 		if chaincode.PackageId == r.PackageID {
-			return nil
+			return true, len(chaincode.References[s.channel].GetChaincodes()) > 0, nil
 		}
+	}
+	return false, false, err
+}
+
+func (s *session) install(ctx context.Context, r *Release) error {
+	if has, _, err := s.installed(ctx, r); has || err != nil {
+		return err
 	}
 	pack, err := os.ReadFile(s.node.path(r.folder(), packageFile))
 	if err != nil {

@@ -134,9 +134,7 @@ func (st *Status) addChannel(ctx context.Context, s *session, here []*Node) erro
 		st.Orderers = append(st.Orderers, o.Address.String())
 	}
 	for _, node := range here {
-		if defined.Sequence > 0 && !slices.ContainsFunc(node.Releases, func(r *Release) bool { return r.Definition == defined }) {
-			st.warn("%s lacks version %s of the chaincode: run `network upgrade %[2]s` with that version's program", node.ID, defined.Version)
-		}
+		st.checkChaincode(ctx, node, defined)
 	}
 	heights, errs := s.heights(ctx, state.Config)
 	for i, member := range state.Members {
@@ -155,6 +153,25 @@ func (st *Status) addChannel(ctx context.Context, s *session, here []*Node) erro
 	}
 	st.warnOfLag(slices.Max(heights))
 	return nil
+}
+
+// checkChaincode finds a peer that commits blocks but can endorse nothing.
+func (st *Status) checkChaincode(ctx context.Context, node *Node, defined Definition) {
+	i := slices.IndexFunc(node.Releases, func(r *Release) bool { return r.Definition == defined })
+	if i < 0 && defined.Sequence > 0 {
+		st.warn("%s lacks version %s of the chaincode: run `network upgrade %[2]s` with that version's program", node.ID, defined.Version)
+	}
+	s, err := node.connect()
+	if err != nil {
+		return
+	}
+	defer s.close()
+	if i >= 0 {
+		if has, uses, _ := s.installed(ctx, node.Releases[i]); has && !uses {
+			st.warn("the peer of %s does not run version %s of the chaincode: if `network up` does not mend that, "+
+				"the network has to upgrade to a new version name", node.ID, defined.Version)
+		}
+	}
 }
 
 // warnOfLag finds a part that runs but is cut off, which otherwise looks merely idle.
