@@ -2,6 +2,7 @@ package platform
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -13,16 +14,24 @@ func (p *Platform) CurrentBatches(ctx context.Context, code string) ([]*ledgerpb
 	if err != nil || records[0].GetResource().GetBaseBatch() == 0 {
 		return nil, err
 	}
+	return p.Batches(ctx, code, records[0].GetResource().BaseBatch, records[0].GetResource().LastBatch)
+}
+
+// Batches reads a run of an entry's batch records from the ledger itself, which must hold them all.
+func (p *Platform) Batches(ctx context.Context, code string, first, last uint64) ([]*ledgerpb.Batch, error) {
 	var keys []string
-	for number := records[0].GetResource().BaseBatch; number <= records[0].GetResource().LastBatch; number++ {
+	for number := first; number <= last; number++ {
 		keys = append(keys, ledgerpb.BatchKey(code, number))
 	}
-	if records, err = p.Ledger.Conn().Read(ctx, keys...); err != nil {
+	records, err := p.Ledger.Conn().Read(ctx, keys...)
+	if err != nil {
 		return nil, err
 	}
 	batches := make([]*ledgerpb.Batch, len(records))
 	for i, record := range records {
-		batches[i] = record.GetBatch()
+		if batches[i] = record.GetBatch(); batches[i] == nil {
+			return nil, fmt.Errorf("the ledger has no %s", keys[i])
+		}
 	}
 	return batches, nil
 }

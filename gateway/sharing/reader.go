@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
-	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/lake"
-	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -62,20 +59,12 @@ func (s *Service) newReader(ctx context.Context, t *terms) (*reader, error) {
 // soundBatches returns the ledger's records of a run of batches, after checking every byte that
 // the lake holds for them, whether or not a delivery would read it.
 func (s *Service) soundBatches(ctx context.Context, code string, first, last uint64) ([]*ledgerpb.Batch, error) {
-	var keys []string
-	for number := first; number <= last; number++ {
-		keys = append(keys, ledgerpb.BatchKey(code, number))
-	}
-	records, err := s.platform.Ledger.Read(ctx, keys...)
+	batches, err := s.platform.Batches(ctx, code, first, last)
 	if err != nil {
 		return nil, err
 	}
-	batches := make([]*ledgerpb.Batch, len(records))
-	for i, record := range records {
-		if batches[i] = record.GetBatch(); batches[i] == nil {
-			return nil, fault.ErrNotFound.New(rules.BatchNoun, strconv.FormatUint(first+uint64(i), 10))
-		}
-		stored, err := s.platform.Lake.Batch(ctx, batches[i])
+	for _, batch := range batches {
+		stored, err := s.platform.Lake.Batch(ctx, batch)
 		if err != nil {
 			return nil, err
 		}
