@@ -17,14 +17,14 @@ func sharedList(t *testing.T, n *harness.Node, provider harness.Agency, rows int
 	t.Helper()
 	code = provider.Cataloger.Call("POST /entries", harness.Fields{"content": harness.Fields{
 		"name": "养老机构名单", "abstract": "已备案的养老机构", "category": "部门信息资源", "format": "database", "cycle": "daily",
-		"sharing": "conditional", "sharing_conditions": "用于履行法定职责", "sharing_modes": []string{"file"}, "opening": "never",
+		"sharing": "conditional", "sharing_conditions": "用于履行法定职责", "sharing_modes": []string{"file"}, "opening": "none",
 		"grade": "general-1", "secrecy_assessed": true, "privacy_assessed": true,
 		"items": []harness.Fields{{"name": "编号", "type": "string", "key": true}, {"name": "名称", "type": "string"}},
 	}}).Text("code")
-	steps := "POST /entries/" + strings.Replace(code, "/", "-", 1) + "/steps"
-	provider.Cataloger.Call(steps, harness.Fields{"action": "submit"})
-	provider.Approver.Call(steps, harness.Fields{"action": "sign"})
-	n.As(access.Reviewer, "").Call(steps, harness.Fields{"action": "publish"})
+	entry := "POST /entries/" + strings.Replace(code, "/", "-", 1)
+	provider.Cataloger.Call(entry+"/submit", nil)
+	provider.Approver.Call(entry+"/sign", nil)
+	n.As(access.Reviewer, "").Call(entry+"/publish", nil)
 	lines := []byte("\uFEFF编号,名称\r\n")
 	for i := range rows {
 		lines = fmt.Appendf(lines, "%07d,第%d养老院\r\n", i, i)
@@ -101,7 +101,7 @@ func TestConsoleGrants(t *testing.T) {
 	visit(provider.Approver, grant)
 	b.Press("驳回")
 	b.Expect("此项必填")
-	b.Fill("items", "名称")
+	b.Click("[name=items][value=编号]")
 	b.Look("grant-decide")
 	b.Press("同意")
 	b.Expect("已授权")

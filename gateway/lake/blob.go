@@ -3,8 +3,14 @@ package lake
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"hash"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/catalogchain/catalogchain/gateway/durable"
 )
 
 // BlobWriter writes a file that belongs to no batch and whose whole digest goes on the ledger, such
@@ -87,4 +93,23 @@ func (l *Lake) RemoveBlob(ctx context.Context, name string) error {
 		return err
 	}
 	return l.store.Remove(ctx, path)
+}
+
+// DropPartialBlobs deletes what a crash left on the local disk of blobs that were being written.
+// None may be being written now.
+func (l *Lake) DropPartialBlobs() error {
+	folder, local := l.store.(Folder)
+	if !local {
+		return nil
+	}
+	err := filepath.WalkDir(folder.path("blobs"), func(path string, _ fs.DirEntry, err error) error {
+		if err == nil && durable.IsTemporary(path) {
+			err = os.Remove(path) //nolint:gosec // the folder is the node's own
+		}
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }

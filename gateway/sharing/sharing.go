@@ -27,6 +27,9 @@ type Service struct {
 
 // New registers the service's jobs. Call it before the queue starts.
 func New(p *platform.Platform, c *catalog.Service, a *accounts.Service) (*Service, error) {
+	if err := p.Lake.DropPartialBlobs(); err != nil {
+		return nil, err
+	}
 	s := &Service{p, c, a}
 	jobs.Handle(p.Jobs, s.prepare)
 	jobs.Handle(p.Jobs, s.sweepJob)
