@@ -84,10 +84,10 @@ func TestConsoleGrants(t *testing.T) {
 	}
 
 	visit(consumer.Cataloger, "/grants/new?entry="+code)
+	b.Look("grant-apply")
 	b.Fill("basis", "社会保险法")
 	b.Press("提交申请")
 	b.Expect("此项必填")
-	b.Look("grant-apply")
 	b.Fill("scenario", "核对定点机构")
 	b.Press("提交申请")
 	b.Expect("待本部门签批", "社会保险法")
@@ -99,10 +99,10 @@ func TestConsoleGrants(t *testing.T) {
 	b.Press("签批")
 
 	visit(provider.Approver, grant)
+	b.Look("grant-decide")
 	b.Press("驳回")
 	b.Expect("此项必填")
 	b.Click("[name=items][value=编号]")
-	b.Look("grant-decide")
 	b.Press("同意")
 	b.Expect("已授权")
 
