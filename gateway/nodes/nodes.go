@@ -5,6 +5,7 @@ package nodes
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 
 	"github.com/hyperledger/fabric-gateway/pkg/client"
@@ -17,23 +18,33 @@ import (
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
-type emptyLedger struct{}
+// rehearsal is a ledger in memory.
+type rehearsal map[string][]byte
 
-func (emptyLedger) GetMultipleStates(keys ...string) ([][]byte, error) {
-	return make([][]byte, len(keys)), nil
+func (r rehearsal) GetMultipleStates(keys ...string) ([][]byte, error) {
+	values := make([][]byte, len(keys))
+	for i, key := range keys {
+		values[i] = r[key]
+	}
+	return values, nil
 }
 
-// CheckFounding refuses nodes that a new ledger would not register together.
+// CheckFounding refuses nodes that a new ledger would not register one after another.
 func CheckFounding(nodes ...*ledgerpb.Node) error {
-	proposal := rules.Proposal{}
+	ledger := rehearsal{}
 	for _, node := range nodes {
-		proposal.Commands = append(proposal.Commands, command(node))
+		_, writes, err := rules.Apply(ledger, rules.Proposal{Commands: []*ledgerpb.Command{command(node)}})
+		if refusals, ok := errors.AsType[rules.Refusals](err); ok {
+			err = refusals[0].Fault
+		}
+		if err != nil {
+			return fmt.Errorf("node %s: %w", node.Id, err)
+		}
+		for _, write := range writes {
+			ledger[write.Key] = write.Value
+		}
 	}
-	_, _, err := rules.Apply(emptyLedger{}, proposal)
-	if refusals := rules.ParseRefusals(fmt.Sprint(err)); len(refusals) > 0 {
-		return fmt.Errorf("node %s: %w", nodes[refusals[0].Command].Id, refusals[0].Fault)
-	}
-	return err
+	return nil
 }
 
 // Check says whether Register would accept the node. A refusal is a *fault.Error.
