@@ -27,7 +27,8 @@ func call[T any](b *Browser, function string, arguments ...string) T {
 	return run(b, fmt.Sprint(function, arguments), chromedp.Evaluate[T](script(function, arguments...)))
 }
 
-// Fill sets fields, given as pairs of name and value. A choice may be given by its label.
+// Fill sets fields, given as pairs of name and value. A choice may be given by its label, and a
+// field without a name by a CSS selector that starts with "#".
 func (b *Browser) Fill(pairs ...string) {
 	b.t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
@@ -39,6 +40,18 @@ func (b *Browser) Fill(pairs ...string) {
 func (b *Browser) Keys(keys string) {
 	b.t.Helper()
 	run(b, "typing", chromedp.KeyEvent(keys))
+}
+
+// Paste pastes text where the cursor is.
+func (b *Browser) Paste(text string) {
+	b.t.Helper()
+	call[chromedp.Void](b, "paste", text)
+}
+
+// Value returns what the field that a CSS selector matches holds.
+func (b *Browser) Value(selector string) string {
+	b.t.Helper()
+	return call[string](b, "value", selector)
 }
 
 // Upload chooses a file for the field "file".

@@ -7,11 +7,13 @@ package browser
 
 import (
 	"context"
+	"iter"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/catalogchain/catalogchain/test-network/need"
@@ -62,6 +64,7 @@ func Start(t testing.TB, url string) *Browser {
 		close(watched)
 		t.Fatalf("starting %s: %v", program, err)
 	}
+	go leaveUnsaved(ctx, chromedp.Events(ctx, page.JavascriptDialogOpening))
 	messages := chromedp.Console(ctx)
 	go func() {
 		defer close(watched)
@@ -74,6 +77,13 @@ func Start(t testing.TB, url string) *Browser {
 		}
 	}()
 	return b
+}
+
+// leaveUnsaved agrees whenever a form asks whether to leave without saving.
+func leaveUnsaved(ctx context.Context, questions iter.Seq2[page.EventJavascriptDialogOpening, error]) {
+	for range questions {
+		_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+	}
 }
 
 func run[T any](b *Browser, what string, action chromedp.Action[T]) T {

@@ -24,7 +24,7 @@
 
     // A select, radio button or check box is chosen by its value or its label.
     fill(name, value) {
-      const controls = visible(`[name="${name}"]`);
+      const controls = visible(name.startsWith("#") ? name : `[name="${name}"]:not(.chip *)`);
       const control = controls.find((c) => !["radio", "checkbox"].includes(c.type) || c.value === value || words(c.parentElement) === value);
       if (!control) throw new Error(`${location.pathname} has no field ${name} that takes ${value}`);
       control.focus();
@@ -37,6 +37,14 @@
       control.value = value;
       for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
     },
+
+    paste(text) {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      document.activeElement.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    },
+
+    value: (selector) => document.querySelector(selector).value,
 
     texts: (selector) => [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility()).map(words),
 
