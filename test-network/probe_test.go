@@ -33,7 +33,8 @@ func TestProbeCommands(t *testing.T) {
 	db.Exec(t, "ALTER TABLE homes MODIFY lxr varchar(40)")
 	n.Restart()
 	cataloger.CLIJSON("probe", "check", id).Want(t, "drifted=1")
-	cataloger.Get("/entries/"+strings.Replace(code, "/", "-", 1)).Want(t, "verification.resource=failed", "verification.findings.0.code=drift.type")
+	cataloger.Get("/entries/"+strings.Replace(code, "/", "-", 1)).Want(t, "verification.resource=failed")
+	cataloger.Get("/sources/"+id+"/tables").Want(t, "items.0.differences.0.code=drift.type", "items.0.differences.0.field=lxr")
 	for _, c := range [][]string{
 		{"varchar(40)", "probe", "tables", id},
 		{"1 updated", "probe", "draft", id, "--dry-run"},

@@ -122,15 +122,16 @@ func sampleQueries(count, length int) (queries []string) {
 
 func loadEntries(b *testing.B, node *harness.Node, reviewer *harness.User, count int) {
 	b.Helper()
+	ids := map[string]string{}
 	for i := range searchAgencies {
-		node.Admin.Call("POST /agencies", harness.Fields{"name": agencyName(i)})
+		ids[agencyName(i)] = node.Admin.Call("POST /agencies", harness.Fields{"name": agencyName(i)}).Text("id")
 	}
 	const size = 1000
 	rate, _ := drive(b, (count+size-1)/size, 3, func(n int) error {
 		var drafts []catalog.Draft
 		for i := n * size; i < min((n+1)*size, count); i++ {
 			agency, content := searchEntry(i)
-			drafts = append(drafts, catalog.Draft{Agency: agency, Content: content})
+			drafts = append(drafts, catalog.Draft{Agency: ids[agency], Content: content})
 		}
 		_, err := reviewer.Try("POST /entries/bulk/save", harness.Fields{"entries": drafts})
 		return err
