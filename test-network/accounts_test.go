@@ -34,6 +34,8 @@ func TestAccountsFromTheCommandLine(t *testing.T) {
 		t.Fatal("a node with an administrator printed a link")
 	}
 
+	n.Anonymous().Run("", "whoami").Want(t, 1, "Set CATALOGCHAIN_TOKEN")
+	admin.Run("", "account", "disable", "").Want(t, 1, "USERNAME is empty")
 	admin.CLI("agency", "create", "民政局")
 	file := harness.File(t, "账号.csv", "用户名,姓名,角色,部门\nclerk,民政局经办人,经办人,民政局\naudit,审计员,审计员,\n")
 	admin.CLIJSON("account", "import", file, "--dry-run").Want(t, "created=2", "invitations=[]")

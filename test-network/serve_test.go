@@ -1,16 +1,19 @@
 package testnetwork
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/client"
+	"github.com/catalogchain/catalogchain/network/pki"
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
 
@@ -35,7 +38,7 @@ func TestServeGuardsItsFolder(t *testing.T) {
 	if os.Getenv("CATALOGCHAIN_HOST") == "fabric" {
 		t.Skip("the settings under test are the embedded ledger's")
 	}
-	n := harness.Serve(t, "--prefix", "3205", "--node-name", "示例节点")
+	n := harness.Serve(t, "--prefix", "3205", "--node-name", "示例节点", "--ledger-listen", "127.0.0.1:0")
 	n.Admin.Call("POST /agencies", harness.Fields{"name": "民政局"}).Want(t, "id=3205001")
 	another := func(verb string, flags ...string) harness.Result {
 		return harness.Run(t, append([]string{verb, "--data", n.Dir, "--listen", "127.0.0.1:0"}, flags...)...)
@@ -49,7 +52,14 @@ func TestServeGuardsItsFolder(t *testing.T) {
 		t.Errorf("without the authority: %v", err)
 	}
 	another("serve").Want(t, 1, "another process")
-	n.Admin.Get("/me")
+
+	// A second gateway reaches the embedded ledger as it would a Fabric peer.
+	profile := harness.File(t, "profile.yaml", fmt.Sprintf(
+		"{msp_id: city, certificate: %[1]s/gateway/%[2]s, key: %[1]s/gateway/%[3]s, peers: [{address: '%[4]s', tls_ca: %[1]s/authority/tls/%[2]s}]}",
+		filepath.Join(n.Dir, "ledger", "keys"), pki.CertFile, pki.KeyFile, regexp.MustCompile(`address=(\S+)`).FindStringSubmatch(n.Log())[1]))
+	second := harness.Serve(t, "--fabric", profile)
+	second.Admin.Get("/agencies").Want(t, "total=1")
+	second.Stop()
 
 	n.Stop()
 	another("demo").Want(t, 1, "not a demo")

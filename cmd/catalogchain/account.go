@@ -20,7 +20,7 @@ func init() {
 	}))
 	list.Flags().String("text", "", "part of the username or name")
 	list.Flags().String("role", "", "only this role")
-	list.Flags().String("agency", "", "only the agency with this id")
+	list.Flags().String("agency", "", "only this agency's, by id or name")
 
 	remote(account, "show USERNAME", "Show an account", func(c *call) error {
 		return c.show("GET", c.path("/accounts/{}"), nil, accountFields...)

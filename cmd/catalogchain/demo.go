@@ -32,15 +32,12 @@ type demo struct {
 
 func init() {
 	s := newServing()
-	s.http.PlainHTTP, s.founder.Name = true, "示例市节点"
+	s.http.PlainHTTP, s.founder.Name, s.claim = true, "示例市节点", markDemo
 	cmd := &cobra.Command{
 		Use: "demo", Short: "Run a node with a sample city, on this machine only", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !cmd.Flags().Changed("listen") && !isFree(s.http.Listen) {
 				s.http.Listen = "127.0.0.1:0"
-			}
-			if err := markDemo(s.dir); err != nil {
-				return err
 			}
 			return s.run(cmd, prepareDemo)
 		},
@@ -58,7 +55,7 @@ func isFree(address string) bool {
 
 func markDemo(dir string) error {
 	mark := filepath.Join(dir, demoMark)
-	if _, err := os.Stat(mark); err == nil || dir == "" {
+	if _, err := os.Stat(mark); err == nil {
 		return nil
 	}
 	if _, err := os.Stat(databaseIn(dir)); err == nil {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/client"
 	"github.com/catalogchain/catalogchain/gateway/page"
 )
@@ -30,12 +32,17 @@ func remote(parent *cobra.Command, usage, summary string, run func(c *call) erro
 	cmd := &cobra.Command{Use: usage, Short: summary, Args: argumentsOf(usage)}
 	cmd.Flags().Bool("json", false, "print the answer as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		api, err := client.New(client.FromEnvironment())
+		config := client.FromEnvironment()
+		api, err := client.New(config)
 		if err != nil {
 			return err
 		}
 		defer api.Close()
-		return run(&call{cmd, api, args})
+		err = run(&call{cmd, api, args})
+		if config.Token == "" && client.HasCode(err, accounts.ErrSignedOut.Code) {
+			return fmt.Errorf("%w\nSet CATALOGCHAIN_TOKEN; `catalogchain login USERNAME` prints one", err)
+		}
+		return err
 	}
 	parent.AddCommand(cmd)
 	return cmd
@@ -46,6 +53,10 @@ func argumentsOf(usage string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < len(names)-strings.Count(usage, "[") || (len(args) > len(names) && !strings.Contains(usage, "...")) {
 			return fmt.Errorf("usage: %s", cmd.UseLine())
+		}
+		// Most likely a shell variable that was never set.
+		if i := slices.Index(args, ""); i >= 0 && !strings.HasPrefix(names[min(i, len(names)-1)], "[") {
+			return fmt.Errorf("%s is empty; usage: %s", names[min(i, len(names)-1)], cmd.UseLine())
 		}
 		// encoding/json would send such text as U+FFFD. File names may be in any encoding.
 		var err error

@@ -26,6 +26,8 @@ type serving struct {
 	dir     string
 	http    server.Config
 	profile string
+	// claim, if set, may refuse the folder once the other settings have passed.
+	claim func(dir string) error
 
 	// The rest apply to the embedded ledger only.
 	founder      *ledgerpb.Node
@@ -81,6 +83,11 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 		return err
 	}
 	defer front.Close()
+	if s.claim != nil {
+		if err := s.claim(s.dir); err != nil {
+			return err
+		}
+	}
 
 	host, err := openLedger(s.dir, s.profile, log)
 	if err != nil {

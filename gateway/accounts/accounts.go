@@ -8,6 +8,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -123,13 +124,19 @@ type Filter struct {
 	page.Request
 	Text   string      `query:"text" doc:"Part of the username or name"`
 	Role   access.Role `query:"role"`
-	Agency string      `query:"agency" doc:"An agency's id"`
+	Agency string      `query:"agency" doc:"An agency's id, or an active one's name"`
 }
 
 // List returns accounts by username.
 func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.Of[Account], error) {
 	if err := p.Require(overseers...); err != nil {
 		return page.Of[Account]{}, err
+	}
+	if f.Role != "" && !slices.Contains(access.Roles, f.Role) {
+		return page.Of[Account]{}, fault.ErrChoice.New(f.Role, roleList()).At("role")
+	}
+	if id, err := s.agencies.Active(ctx, f.Agency); err == nil {
+		f.Agency = id
 	}
 	// replace finds plain text, where LIKE would read % and _ as wildcards.
 	return store.Page(ctx, s.db, f.Request, s.scan, selectAccounts+`

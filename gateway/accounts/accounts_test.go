@@ -156,6 +156,10 @@ func TestRenamingKeepsTheAccountAndItsHistory(t *testing.T) {
 			t.Errorf("%q finds %d", text, got)
 		}
 	}
+	if got := must(f.List(f.ctx, f.admin, Filter{Agency: "民政局", Role: access.Approver})).Total; got != 1 {
+		t.Errorf("the agency's name finds %d", got)
+	}
+	f.want(fault.ErrChoice, errorOf(f.List(f.ctx, f.admin, Filter{Role: "head"})))
 	change := must(f.Events(f.ctx, want, "head_1", page.Request{})).Items[1]
 	if change.Actor != "系统管理员" || change.Detail != "clerk → head_1; clerk → 局长; cataloger → approver" {
 		t.Errorf("event: %v", change)
