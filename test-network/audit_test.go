@@ -68,7 +68,7 @@ func TestAuditFromTheCommandLine(t *testing.T) {
 		"Published version 1", "by "+a.agency.Approver.Username, "Collected batch 1", `"养老机构名录" -> "养老服务机构名录"`, "transaction ")
 	outcome(t, auditor.Run("", "audit", "activity"), 0, a.code, "Saved version 2")
 	checkpoint := auditor.CLIJSON("audit", "status").Text("checkpoint")
-	outcome(t, auditor.Run("", "audit", "check", "--checkpoint", checkpoint), 0, "Passed", "still leads through the checkpoint")
+	outcome(t, auditor.Run("", "audit", "check", "--checkpoint", checkpoint), 0, "Passed", "the index: equal", "still leads through the checkpoint")
 	outcome(t, auditor.Run("", "audit", "report", "1"), 0, "Passed")
 	outcome(t, auditor.Run("", "audit", "checks"), 0, "passed")
 	node.Restart() // a running server may hold so small an index in memory alone

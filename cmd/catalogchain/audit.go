@@ -24,7 +24,7 @@ func init() {
 	activity.Flags().String("kind", "entry", "entry, task, grant or delivery")
 
 	remote(parent, "status", "Show the chain's height and checkpoint", func(c *call) error {
-		return c.show("GET", "/audit/status", nil, "node", "channel", "height", "checkpoint", "earlier chain=earlier")
+		return c.show("GET", "/audit/status", nil, "node", "channel", "height", "checkpoint", "earlier chain=earlier", "problem=problem.en")
 	})
 
 	check := remote(parent, "check", "Have the server verify its chain, index and lake, and wait for the report", func(c *call) error {
@@ -45,7 +45,7 @@ func init() {
 func (c *call) printProvenance(events page.Of[audit.Event]) {
 	for _, e := range events.Items {
 		c.say("%s  %s", e.Time.Local().Format(time.DateTime), e.Summary.EN)
-		c.say("    by %s (%s, %s)", cmp.Or(e.Actor.Name, e.Actor.Account), e.Actor.Role, cmp.Or(e.Actor.AgencyName, e.Actor.Node))
+		c.say("    by %s (%s, %s)", cmp.Or(e.Actor.Name, e.Actor.Account), e.Actor.Role, cmp.Or(e.Actor.AgencyName, e.Actor.NodeName))
 		if e.Reason != "" {
 			c.say("    reason: %s", e.Reason)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/jobs"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -45,10 +46,12 @@ type Status struct {
 	// Earlier is the checkpoint of the chain that this one was founded on, if any.
 	Earlier string           `json:"earlier,omitempty"`
 	Nodes   []*ledgerpb.Node `json:"nodes"`
+	// Problem says why the node cannot confirm that its copy is whole and current, if it cannot.
+	Problem *fault.Text `json:"problem,omitempty"`
 }
 
 // Status describes the chain.
-func (s *Service) Status(_ context.Context, who access.Principal) (Status, error) {
+func (s *Service) Status(ctx context.Context, who access.Principal) (Status, error) {
 	if err := who.Require(Overseers...); err != nil {
 		return Status{}, err
 	}
@@ -59,6 +62,9 @@ func (s *Service) Status(_ context.Context, who access.Principal) (Status, error
 	}
 	if founding := reader.Record(ledgerpb.MigrationKey).GetMigration(); founding != nil {
 		status.Earlier = checkpoint(founding.Height, founding.Head)
+	}
+	if _, err := s.platform.Ledger.Read(ctx, ledgerpb.NetworkKey); err != nil {
+		status.Problem = &fault.From(err).Text
 	}
 	nodes, err := s.platform.Index.All(ledgerpb.NodeKey(""))
 	for _, node := range nodes {

@@ -81,6 +81,9 @@ func (s *Service) StartCheck(ctx context.Context, who access.Principal, in Check
 }
 
 func (s *Service) runCheck(ctx context.Context, job *river.Job[checkJob]) error {
+	if err := s.platform.Index.Sync(); err != nil { // only what is on the disk can be compared
+		return err
+	}
 	conn := s.platform.Ledger.Conn()
 	report, err := Verify(ctx, Subject{
 		Dir: s.platform.Dir, Lake: s.platform.Lake, Node: s.platform.NodeID, Chain: PeerChain(ctx, conn), Chaincode: conn.Chaincode, Checkpoint: job.Args.Checkpoint,

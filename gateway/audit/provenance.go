@@ -59,6 +59,7 @@ type Actor struct {
 	Agency     string `json:"agency,omitempty"`
 	AgencyName string `json:"agency_name,omitempty"`
 	Node       string `json:"node"`
+	NodeName   string `json:"node_name"`
 }
 
 // ProvenanceRequest chooses part of an entry's provenance.
@@ -113,7 +114,8 @@ func (v *view) event(ctx context.Context, item index.Item) (Event, error) {
 		Time: item.Time(), Kind: kindOf(item.Key), Action: item.Stamp.GetAction(), Summary: v.summary(item),
 		Actor: Actor{
 			Account: actor.GetAccount(), Role: actor.GetRole(), Node: item.Stamp.GetNode(),
-			Agency: actor.GetAgency(), AgencyName: v.reader.AgencyName(actor.GetAgency()),
+			NodeName: v.reader.Record(ledgerpb.NodeKey(item.Stamp.GetNode())).GetNode().GetName(),
+			Agency:   actor.GetAgency(), AgencyName: v.reader.AgencyName(actor.GetAgency()),
 		},
 		Verification: item.GetVerification(), Task: item.GetTask(), Batch: item.GetBatch(), Grant: item.GetGrant(), Delivery: item.GetDelivery(),
 		Record: item.Key, Revision: item.Revision, Digest: lake.NameDigest(item.Hash()),

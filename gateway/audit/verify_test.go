@@ -227,6 +227,9 @@ func TestTheServerChecksItself(t *testing.T) {
 		t.Errorf("got %+v, want a pass at %s", check.Report, status.Checkpoint)
 	}
 	c.flip(c.path("ledger", embedded.ChainFile))
+	if status, err := c.Audit.Status(t.Context(), gatewaytest.Auditor); err != nil || status.Problem == nil {
+		t.Errorf("the status of a damaged ledger is %+v (%v)", status, err)
+	}
 	if check := run(); check.State != audit.Failed || !strings.Contains(check.Report.Findings[0].Text.ZH, embedded.ChainFile) {
 		t.Errorf("got %+v, want the changed block", check.Report)
 	}
