@@ -71,9 +71,13 @@ func (s *Service) work(ctx context.Context, job *river.Job[runJob]) error {
 	return s.sources[r.source].release(ctx, r)
 }
 
-// passing reports whether an error says only that the ledger is busy or out of reach.
+// passing reports whether an error says only that the ledger is busy, out of reach or in repair.
 func passing(err error) bool {
-	return err != nil && (fault.From(err).Kind == fault.Unavailable || fault.From(err).Kind == fault.Overloaded)
+	if err == nil {
+		return false
+	}
+	kind := fault.From(err).Kind
+	return kind == fault.Unavailable || kind == fault.Overloaded || ledger.ErrDamaged.Is(err)
 }
 
 // lasting reports whether trying again would meet the same refusal.

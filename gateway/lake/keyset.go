@@ -53,6 +53,9 @@ func (s *keySet) add(row *Row, ordinal uint64) error {
 		ordinal |= 1
 	}
 	part := &s.held[sum[len(sum)-1]]
+	if cap(*part)-len(*part) < keyedRowSize {
+		*part = slices.Grow(*part, len(*part)) // append alone grows large slices in small steps
+	}
 	*part = append(*part, sum[:16]...)
 	*part = binary.LittleEndian.AppendUint64(*part, uint64(row.Order))
 	*part = binary.LittleEndian.AppendUint64(*part, ordinal)
@@ -127,6 +130,7 @@ func (s *keySet) resolve(ctx context.Context, meet func(standing, arriving *keye
 			fold(records)
 		}
 		fold(s.held[p])
+		s.held[p] = nil
 		if err := ctx.Err(); err != nil {
 			return err
 		}

@@ -47,7 +47,7 @@ type limits struct {
 var defaultLimits = limits{
 	blockRows: 2048, blockBytes: 2 << 20,
 	groupRows: 128 << 10, groupBytes: 24 << 20,
-	fileGroups: 32, keysInMemory: 1 << 20,
+	fileGroups: 32, keysInMemory: 400_000,
 }
 
 // Open returns the lake in a folder, which is made by the first write.
