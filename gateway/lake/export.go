@@ -9,7 +9,7 @@ import (
 // Export streams a Parquet file for someone outside the lake. It has none of the lake's own
 // columns, and every value is the text that was received, or null.
 type Export struct {
-	out   *parquet.Writer
+	out   *parquet.GenericWriter[any]
 	row   [1]parquet.Row
 	text  []byte
 	group int // bytes in the open row group
@@ -24,7 +24,7 @@ func NewExport(to io.Writer, columns Columns) *Export {
 		}
 		group.add(column.Name, parquet.Optional(column.node()))
 	}
-	return &Export{out: parquet.NewWriter(to, parquet.NewSchema("row", group), parquet.Compression(compression))}
+	return &Export{out: parquet.NewGenericWriter[any](to, parquet.NewSchema("row", group), parquet.Compression(compression))}
 }
 
 // Write adds a row with one value for each column.
