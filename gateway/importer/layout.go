@@ -51,6 +51,9 @@ type Column struct {
 	kept string // its name off chain
 }
 
+// Unmatched reports whether the column holds no field, and is only kept off chain.
+func (c Column) Unmatched() bool { return c.Field == Extra || c.Field == ItemExtra }
+
 type mapped struct {
 	*field
 	column int
