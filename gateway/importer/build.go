@@ -164,7 +164,7 @@ func (b *builder) keep(name, item, value string) {
 	case value == "":
 	case i < 0:
 		b.private.Extra = append(extra, catalog.Column{Name: name, Item: item, Value: value})
-	case cellText(tabular.Row{Cells: []string{extra[i].Value}}, 0) != value:
+	case plain(extra[i].Value) != value:
 		extra[i].Value = value
 	}
 }
@@ -190,7 +190,7 @@ func (b *builder) applyItems() {
 	b.Items = nil
 	add := func(name string) {
 		b.item = &ledgerpb.Item{Name: name}
-		if i := slices.IndexFunc(before, func(item *ledgerpb.Item) bool { return item.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(before, func(item *ledgerpb.Item) bool { return plain(item.Name) == name }); i >= 0 {
 			b.item = before[i]
 			before = slices.Delete(before, i, i+1)
 		}

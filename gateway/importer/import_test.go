@@ -77,6 +77,16 @@ func TestUpdatesKeepWhatTheFileLeavesOut(t *testing.T) {
 	d.imports("名称,更新周期\n最低生活保障,每年\n", "+0 ~0 =0 !1, A2 record.state")
 }
 
+func TestOtherSpellingsOfOneFile(t *testing.T) {
+	d := newDesk(t)
+	d.imports("名称,信息项名称,数据长度\nShelter beds,a,1200\n", "+1 ~0 =0 !0")
+	d.imports("名 称;信息项名称;数据长度\n\u200bShelter\u00a0beds;a;1,200\n", "+0 ~0 =1 !0")
+	d.imports("名称,信息项名称,数据长度\nShelter beds,a,2.000\n", "+0 ~0 =0 !1, C2 import.number")
+
+	d.Publish(d.agency, gatewaytest.Content("Old\u00a0trees", &ledgerpb.Item{Name: "a\u00a0b"}))
+	d.imports(d.export(importer.ExportRequest{}), "+0 ~0 =2 !0")
+}
+
 func TestEntriesOfOneName(t *testing.T) {
 	d := newDesk(t)
 	var codes []string

@@ -116,7 +116,7 @@ func (e *export) linkText(c linkColumn, entry *ledgerpb.Entry, content *ledgerpb
 			continue
 		}
 		name := rules.Proposed(target).GetName()
-		if !strings.ContainsAny(name, listSeparators) && !isNothing(name) &&
+		if !strings.ContainsAny(name, listSeparators) && !isNothing(name) && name == plain(name) &&
 			slices.Equal(e.named(reader, entry.Agency, c.levelFor(entry.Level), name), []string{code}) {
 			codes[i] = name
 		}

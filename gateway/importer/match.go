@@ -130,7 +130,7 @@ func (r *run) match(entry *record) {
 	first, coded := entry.rows[0], r.visible(r.reader, entry.given)
 	named := r.named(r.reader, entry.provider.id, entry.level, entry.name)
 	if coded != nil {
-		was := rules.Proposed(coded).GetName()
+		was := plain(rules.Proposed(coded).GetName())
 		same := coded.Agency == entry.provider.id && coded.Level == entry.level
 		// A code whose entry is on another row of the file is from another chain, not a renaming.
 		renames := same && r.byIdentity[identity{entry.provider, entry.level, was}] == nil

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/catalogchain/catalogchain/gateway/tabular"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -13,9 +14,16 @@ type line struct {
 	tabular.Row
 }
 
-func cellText(row tabular.Row, column int) string {
-	// Spreadsheets and web pages leave characters of no width around pasted text.
-	text := strings.TrimSpace(strings.Trim(strings.TrimSpace(row.Cell(column)), "\u200b\ufeff"))
+func cellText(row tabular.Row, column int) string { return plain(row.Cell(column)) }
+
+// plain removes the differences that pasting leaves and nobody can see, which would otherwise make
+// two entries of one.
+func plain(text string) string {
+	if text == "" {
+		return ""
+	}
+	text = strings.TrimFunc(text, func(c rune) bool { return unicode.IsSpace(c) || c == '\u200b' || c == '\ufeff' })
+	text = strings.ReplaceAll(text, "\u00a0", " ")
 	if strings.IndexByte(text, '\r') >= 0 {
 		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	}

@@ -38,7 +38,7 @@ func (f *field) text(d *draft, language string) string {
 }
 
 // sized is a length with any decimals, alone or after a type: 18, "10,2", varchar(18), NUMBER(10,2).
-var sized = regexp.MustCompile(`^(?:(.*)\()?(\d{1,9})(?:\.0+|,(\d{1,2}))?\)?$`)
+var sized = regexp.MustCompile(`^(?:(.*)\()?(\d{1,9}|\d{1,3}(?:,\d{3}){1,2})(?:\.00?|,(\d{1,2}))?\)?$`)
 
 // set reads a cell into a draft's field.
 func (f *field) set(d *draft, text string) *fault.Error {
@@ -67,7 +67,9 @@ func (f *field) set(d *draft, text string) *fault.Error {
 func (f *field) setString(d *draft, value *string, text string) *fault.Error {
 	switch {
 	case f.terms == nil:
-		*value = text
+		if plain(*value) != text {
+			*value = text
+		}
 		return nil
 	case f.terms == personalTerms && yesNo.values[text] == no:
 		*value = ""
@@ -87,7 +89,7 @@ func (f *field) setString(d *draft, value *string, text string) *fault.Error {
 
 func setSize(length, scale *uint32, size []string) {
 	number := func(digits string) uint32 {
-		n, _ := strconv.ParseUint(digits, 10, 32) // nine digits at most
+		n, _ := strconv.ParseUint(strings.ReplaceAll(digits, ",", ""), 10, 32) // nine digits at most
 		return uint32(n)
 	}
 	if *length = number(size[2]); size[3] != "" {
@@ -97,7 +99,7 @@ func setSize(length, scale *uint32, size []string) {
 
 func (f *field) setList(d *draft, value *[]string, text string) (problem *fault.Error) {
 	// A tag may itself hold a comma, which reading an export must not split.
-	if f.terms == nil && text == f.text(d, "") {
+	if f.terms == nil && text == plain(f.text(d, "")) {
 		return nil
 	}
 	var list []string
