@@ -27,7 +27,7 @@ func init() {
 	post("/import/{id}", runImport, showImport)
 	get("/import/{id}/columns", showImportColumns)
 	post("/import/{id}/columns", previewImport, showImportColumns)
-	get("/export", sendExport)
+	get("/import/export", sendExport)
 }
 
 func showImports(r *request) error {
