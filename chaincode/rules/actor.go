@@ -42,6 +42,8 @@ var (
 	CodeListNoun = fault.Text{EN: "code list", ZH: "代码集"}
 	TaskNoun     = fault.Text{EN: "task", ZH: "归集任务"}
 	BatchNoun    = fault.Text{EN: "batch", ZH: "批次"}
+	ExportNoun   = fault.Text{EN: "export", ZH: "导出记录"}
+	AnchorNoun   = fault.Text{EN: "anchor", ZH: "锚定记录"}
 	GrantNoun    = fault.Text{EN: "grant", ZH: "共享授权"}
 	DeliveryNoun = fault.Text{EN: "delivery", ZH: "交付记录"}
 )

@@ -127,6 +127,14 @@ func (t *transaction) dispatch(command *ledgerpb.Command) (*stored, error) {
 		return t.closeTask(body.CloseTask)
 	case *ledgerpb.Command_RecordBatch:
 		return t.recordBatch(body.RecordBatch)
+	case *ledgerpb.Command_PauseTask:
+		return t.pauseTask(body.PauseTask)
+	case *ledgerpb.Command_WithdrawBatch:
+		return t.withdrawBatch(body.WithdrawBatch)
+	case *ledgerpb.Command_RecordExport:
+		return t.recordExport(body.RecordExport)
+	case *ledgerpb.Command_RecordAnchor:
+		return t.recordAnchor(body.RecordAnchor)
 	case *ledgerpb.Command_Apply:
 		return t.apply(body.Apply)
 	case *ledgerpb.Command_StepGrant:

@@ -21,6 +21,14 @@ func Contended(command *ledgerpb.Command) []string {
 		return []string{ledgerpb.TaskKey(body.CloseTask.GetId())}
 	case *ledgerpb.Command_RecordBatch:
 		return []string{ledgerpb.TaskKey(body.RecordBatch.GetTask()), ledgerpb.ResourceKey(body.RecordBatch.GetEntry())}
+	case *ledgerpb.Command_PauseTask:
+		return []string{ledgerpb.TaskKey(body.PauseTask.GetId())}
+	case *ledgerpb.Command_WithdrawBatch:
+		return []string{ledgerpb.ResourceKey(body.WithdrawBatch.GetEntry())}
+	case *ledgerpb.Command_RecordExport:
+		return []string{ledgerpb.ExportKey(body.RecordExport.GetId())}
+	case *ledgerpb.Command_RecordAnchor:
+		return []string{ledgerpb.AnchorKey(body.RecordAnchor.GetId())}
 	case *ledgerpb.Command_Apply:
 		return []string{ledgerpb.GrantKey(body.Apply.GetId())}
 	case *ledgerpb.Command_StepGrant:

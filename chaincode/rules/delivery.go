@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"strconv"
-
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -49,11 +47,8 @@ func (t *transaction) recordDelivery(delivery *ledgerpb.Delivery) (*stored, erro
 	if err := t.newID(delivery.Id, key, DeliveryNoun); err != nil {
 		return nil, err
 	}
-	for _, number := range []uint64{delivery.FirstBatch, delivery.LastBatch} {
-		batch := t.get(ledgerpb.BatchKey(entry.Code, number)).GetBatch()
-		if batch.GetEpoch() != entry.Epoch || number > delivery.LastBatch {
-			return nil, fault.ErrNotFound.New(BatchNoun, strconv.FormatUint(number, 10))
-		}
+	if err := t.checkSpan(entry, delivery.FirstBatch, delivery.LastBatch); err != nil {
+		return nil, err
 	}
 	var c checker
 	c.needDigest("row_root", delivery.RowRoot)

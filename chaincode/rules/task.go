@@ -11,9 +11,12 @@ import (
 
 // The actions of collection.
 const (
-	StartTask = "start_task"
-	CloseTask = "close_task"
-	Collect   = "collect"
+	StartTask     = "start_task"
+	CloseTask     = "close_task"
+	PauseTask     = "pause_task"
+	ResumeTask    = "resume_task"
+	Collect       = "collect"
+	WithdrawBatch = "withdraw_batch"
 )
 
 // Faults in collection.
@@ -26,12 +29,10 @@ var (
 		"the task %s is closed", "归集任务 %s 已关闭")
 	ErrTaskOutdated = fault.Define(fault.Conflict, "task.outdated",
 		"the entry's structure has changed since the task %s began; start a new task", "归集任务 %s 发起后目录结构已变更，请重新发起任务")
-	ErrBatchOrder = fault.Define(fault.Conflict, "batch.order",
-		"the entry got another batch or version while this batch was being made", "生成本批次期间，目录已有新的批次或版本")
-	ErrBatchCounts = fault.Define(fault.Invalid, "batch.counts",
-		"the rows received must equal those accepted and those set aside", "接收行数应等于入库行数与问题行数之和")
-	ErrBatchPlain = fault.Define(fault.Invalid, "batch.plain",
-		"a sensitive entry's data must be stored encrypted", "敏感目录的数据必须加密存储")
+	ErrTaskPaused = fault.Define(fault.Conflict, "task.paused",
+		"the task %s is paused", "归集任务 %s 已暂停")
+	ErrTaskNotPaused = fault.Define(fault.Conflict, "task.not_paused",
+		"the task %s is not paused", "归集任务 %s 未暂停")
 )
 
 func taskRecord(task *ledgerpb.Task) *ledgerpb.Record {
@@ -62,6 +63,8 @@ func CheckCollectable(task *ledgerpb.Task, entry *ledgerpb.Entry) error {
 		return ErrTaskClosed.New(task.Id)
 	case task.Epoch != entry.Epoch:
 		return ErrTaskOutdated.New(task.Id)
+	case task.Paused:
+		return ErrTaskPaused.New(task.Id)
 	}
 	return CheckLive(entry)
 }
@@ -124,43 +127,22 @@ func (t *transaction) closeTask(c *ledgerpb.CloseTask) (*stored, error) {
 	return t.put(ledgerpb.TaskKey(c.Id), CloseTask, taskRecord(task)), nil
 }
 
-// recordBatch accepts a batch only in its turn and against the live version, so the batches of an
-// entry form one line, each checked against what was published then.
-func (t *transaction) recordBatch(batch *ledgerpb.Batch) (*stored, error) {
-	task, entry, err := t.task(batch.Task, cataloger, worker)
-	if err != nil {
+// pauseTask is also the node's own way to stop a task whose source no longer fits.
+func (t *transaction) pauseTask(c *ledgerpb.PauseTask) (*stored, error) {
+	task, _, err := t.task(c.Id, cataloger, approver, reviewer, worker)
+	switch {
+	case err != nil:
 		return nil, err
+	case task.Closed:
+		return nil, ErrTaskClosed.New(task.Id)
+	case task.Paused && c.Paused:
+		return nil, ErrTaskPaused.New(task.Id)
+	case !task.Paused && !c.Paused:
+		return nil, ErrTaskNotPaused.New(task.Id)
 	}
-	if err := CheckCollectable(task, entry); err != nil {
-		return nil, err
+	action := ResumeTask
+	if task.Paused = c.Paused; task.Paused {
+		action = PauseTask
 	}
-	resource := t.get(ledgerpb.ResourceKey(entry.Code)).GetResource()
-	if batch.Entry != entry.Code || batch.Number != resource.GetLastBatch()+1 || batch.Previous != task.LastBatch ||
-		batch.Version != entry.Live.Number {
-		return nil, ErrBatchOrder.New()
-	}
-	var c checker
-	c.needDigest("manifest", batch.Manifest)
-	c.needDigest("row_root", batch.RowRoot)
-	if len(batch.LakeId) > 128 || batch.LakeId == "" {
-		c.add("lake_id", ErrForm.New(".{1,128}"))
-	}
-	if batch.Accepted > batch.Received || batch.Received-batch.Accepted != batch.SetAside {
-		c.add("received", ErrBatchCounts.New())
-	}
-	if !batch.Encrypted && Sensitive(t.content(entry.Code, entry.Live)) {
-		c.add("encrypted", ErrBatchPlain.New())
-	}
-	if err := c.err(); err != nil {
-		return nil, err
-	}
-	base := resource.GetBaseBatch()
-	if base == 0 || task.Mode == ModeReplace {
-		base = batch.Number
-	}
-	t.putResource(Collect, &ledgerpb.Resource{Entry: entry.Code, Epoch: entry.Epoch, LastBatch: batch.Number, BaseBatch: base})
-	task.LastBatch, batch.Epoch, batch.Mode = batch.Number, task.Epoch, task.Mode
-	t.put(ledgerpb.TaskKey(task.Id), Collect, taskRecord(task))
-	return t.putNext(ledgerpb.BatchKey(entry.Code, batch.Number), Collect,
-		&ledgerpb.Record{Body: &ledgerpb.Record_Batch{Batch: batch}}), nil
+	return t.put(ledgerpb.TaskKey(c.Id), action, taskRecord(task)), nil
 }

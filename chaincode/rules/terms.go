@@ -26,6 +26,7 @@ const (
 	ModeAppend  = "append"
 
 	SourceUpload = "upload"
+	SourceTable  = "table"
 	DeliverFile  = "file"
 
 	Passed     = "passed"
@@ -118,7 +119,7 @@ var (
 
 // The vocabularies of the other records.
 var (
-	Sources = Vocabulary{term(SourceUpload, "File upload", "文件上传")}
+	Sources = Vocabulary{term(SourceUpload, "File upload", "文件上传"), term(SourceTable, "Table", "库表归集")}
 	Modes   = Vocabulary{
 		term(ModeReplace, "Replace", "全量替换"),
 		term(ModeMerge, "Merge by key", "按主键合并"),

@@ -136,6 +136,10 @@ type Command struct {
 	//	*Command_Found
 	//	*Command_ImportChunk
 	//	*Command_Seal
+	//	*Command_PauseTask
+	//	*Command_WithdrawBatch
+	//	*Command_RecordExport
+	//	*Command_RecordAnchor
 	Body          isCommand_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -361,6 +365,42 @@ func (x *Command) GetSeal() *Seal {
 	return nil
 }
 
+func (x *Command) GetPauseTask() *PauseTask {
+	if x != nil {
+		if x, ok := x.Body.(*Command_PauseTask); ok {
+			return x.PauseTask
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetWithdrawBatch() *WithdrawBatch {
+	if x != nil {
+		if x, ok := x.Body.(*Command_WithdrawBatch); ok {
+			return x.WithdrawBatch
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetRecordExport() *Export {
+	if x != nil {
+		if x, ok := x.Body.(*Command_RecordExport); ok {
+			return x.RecordExport
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetRecordAnchor() *Anchor {
+	if x != nil {
+		if x, ok := x.Body.(*Command_RecordAnchor); ok {
+			return x.RecordAnchor
+		}
+	}
+	return nil
+}
+
 type isCommand_Body interface {
 	isCommand_Body()
 }
@@ -437,6 +477,22 @@ type Command_Seal struct {
 	Seal *Seal `protobuf:"bytes,21,opt,name=seal,proto3,oneof"`
 }
 
+type Command_PauseTask struct {
+	PauseTask *PauseTask `protobuf:"bytes,22,opt,name=pause_task,json=pauseTask,proto3,oneof"`
+}
+
+type Command_WithdrawBatch struct {
+	WithdrawBatch *WithdrawBatch `protobuf:"bytes,23,opt,name=withdraw_batch,json=withdrawBatch,proto3,oneof"`
+}
+
+type Command_RecordExport struct {
+	RecordExport *Export `protobuf:"bytes,24,opt,name=record_export,json=recordExport,proto3,oneof"`
+}
+
+type Command_RecordAnchor struct {
+	RecordAnchor *Anchor `protobuf:"bytes,25,opt,name=record_anchor,json=recordAnchor,proto3,oneof"`
+}
+
 func (*Command_SaveEntry) isCommand_Body() {}
 
 func (*Command_StepEntry) isCommand_Body() {}
@@ -472,6 +528,14 @@ func (*Command_Found) isCommand_Body() {}
 func (*Command_ImportChunk) isCommand_Body() {}
 
 func (*Command_Seal) isCommand_Body() {}
+
+func (*Command_PauseTask) isCommand_Body() {}
+
+func (*Command_WithdrawBatch) isCommand_Body() {}
+
+func (*Command_RecordExport) isCommand_Body() {}
+
+func (*Command_RecordAnchor) isCommand_Body() {}
 
 type SaveEntry struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -766,6 +830,118 @@ func (x *CloseTask) GetId() string {
 	return ""
 }
 
+type PauseTask struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Paused        bool                   `protobuf:"varint,2,opt,name=paused,proto3" json:"paused,omitempty"` // false resumes it
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PauseTask) Reset() {
+	*x = PauseTask{}
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PauseTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PauseTask) ProtoMessage() {}
+
+func (x *PauseTask) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PauseTask.ProtoReflect.Descriptor instead.
+func (*PauseTask) Descriptor() ([]byte, []int) {
+	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *PauseTask) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *PauseTask) GetPaused() bool {
+	if x != nil {
+		return x.Paused
+	}
+	return false
+}
+
+type WithdrawBatch struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Entry         string                 `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	Number        uint64                 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
+	Reason        string                 `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"` // note
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WithdrawBatch) Reset() {
+	*x = WithdrawBatch{}
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WithdrawBatch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WithdrawBatch) ProtoMessage() {}
+
+func (x *WithdrawBatch) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WithdrawBatch.ProtoReflect.Descriptor instead.
+func (*WithdrawBatch) Descriptor() ([]byte, []int) {
+	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *WithdrawBatch) GetEntry() string {
+	if x != nil {
+		return x.Entry
+	}
+	return ""
+}
+
+func (x *WithdrawBatch) GetNumber() uint64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *WithdrawBatch) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 type StepGrant struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -780,7 +956,7 @@ type StepGrant struct {
 
 func (x *StepGrant) Reset() {
 	*x = StepGrant{}
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[8]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -792,7 +968,7 @@ func (x *StepGrant) String() string {
 func (*StepGrant) ProtoMessage() {}
 
 func (x *StepGrant) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[8]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -805,7 +981,7 @@ func (x *StepGrant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepGrant.ProtoReflect.Descriptor instead.
 func (*StepGrant) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{8}
+	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *StepGrant) GetId() string {
@@ -860,7 +1036,7 @@ type SaveAgency struct {
 
 func (x *SaveAgency) Reset() {
 	*x = SaveAgency{}
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[9]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -872,7 +1048,7 @@ func (x *SaveAgency) String() string {
 func (*SaveAgency) ProtoMessage() {}
 
 func (x *SaveAgency) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[9]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -885,7 +1061,7 @@ func (x *SaveAgency) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SaveAgency.ProtoReflect.Descriptor instead.
 func (*SaveAgency) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{9}
+	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SaveAgency) GetRevision() uint64 {
@@ -912,7 +1088,7 @@ type SaveCategory struct {
 
 func (x *SaveCategory) Reset() {
 	*x = SaveCategory{}
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[10]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -924,7 +1100,7 @@ func (x *SaveCategory) String() string {
 func (*SaveCategory) ProtoMessage() {}
 
 func (x *SaveCategory) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[10]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -937,7 +1113,7 @@ func (x *SaveCategory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SaveCategory.ProtoReflect.Descriptor instead.
 func (*SaveCategory) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{10}
+	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *SaveCategory) GetRevision() uint64 {
@@ -964,7 +1140,7 @@ type SaveCodeList struct {
 
 func (x *SaveCodeList) Reset() {
 	*x = SaveCodeList{}
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[11]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -976,7 +1152,7 @@ func (x *SaveCodeList) String() string {
 func (*SaveCodeList) ProtoMessage() {}
 
 func (x *SaveCodeList) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[11]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -989,7 +1165,7 @@ func (x *SaveCodeList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SaveCodeList.ProtoReflect.Descriptor instead.
 func (*SaveCodeList) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{11}
+	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SaveCodeList) GetRevision() uint64 {
@@ -1014,7 +1190,7 @@ type Seal struct {
 
 func (x *Seal) Reset() {
 	*x = Seal{}
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[12]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1026,7 +1202,7 @@ func (x *Seal) String() string {
 func (*Seal) ProtoMessage() {}
 
 func (x *Seal) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[12]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1039,7 +1215,7 @@ func (x *Seal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seal.ProtoReflect.Descriptor instead.
 func (*Seal) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{12}
+	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{14}
 }
 
 // Values answers a read: the stored bytes of each key asked for, empty where there are none.
@@ -1052,7 +1228,7 @@ type Values struct {
 
 func (x *Values) Reset() {
 	*x = Values{}
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[13]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1064,7 +1240,7 @@ func (x *Values) String() string {
 func (*Values) ProtoMessage() {}
 
 func (x *Values) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_command_proto_msgTypes[13]
+	mi := &file_proto_ledgerpb_command_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1077,7 +1253,7 @@ func (x *Values) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Values.ProtoReflect.Descriptor instead.
 func (*Values) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{13}
+	return file_proto_ledgerpb_command_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Values) GetValues() [][]byte {
@@ -1095,8 +1271,7 @@ const file_proto_ledgerpb_command_proto_rawDesc = "" +
 	"\bCommands\x12;\n" +
 	"\bcommands\x18\x01 \x03(\v2\x1f.catalogchain.ledger.v1.CommandR\bcommands\"G\n" +
 	"\bOutcomes\x12;\n" +
-	"\boutcomes\x18\x01 \x03(\v2\x1f.catalogchain.ledger.v1.OutcomeR\boutcomes\"\x85\n" +
-	"\n" +
+	"\boutcomes\x18\x01 \x03(\v2\x1f.catalogchain.ledger.v1.OutcomeR\boutcomes\"\xa7\f\n" +
 	"\aCommand\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\fR\arequest\x123\n" +
@@ -1125,7 +1300,12 @@ const file_proto_ledgerpb_command_proto_rawDesc = "" +
 	"\x0esave_code_list\x18\x12 \x01(\v2$.catalogchain.ledger.v1.SaveCodeListH\x00R\fsaveCodeList\x129\n" +
 	"\x05found\x18\x13 \x01(\v2!.catalogchain.ledger.v1.MigrationH\x00R\x05found\x12#\n" +
 	"\fimport_chunk\x18\x14 \x01(\fH\x00R\vimportChunk\x122\n" +
-	"\x04seal\x18\x15 \x01(\v2\x1c.catalogchain.ledger.v1.SealH\x00R\x04sealB\x06\n" +
+	"\x04seal\x18\x15 \x01(\v2\x1c.catalogchain.ledger.v1.SealH\x00R\x04seal\x12B\n" +
+	"\n" +
+	"pause_task\x18\x16 \x01(\v2!.catalogchain.ledger.v1.PauseTaskH\x00R\tpauseTask\x12N\n" +
+	"\x0ewithdraw_batch\x18\x17 \x01(\v2%.catalogchain.ledger.v1.WithdrawBatchH\x00R\rwithdrawBatch\x12E\n" +
+	"\rrecord_export\x18\x18 \x01(\v2\x1e.catalogchain.ledger.v1.ExportH\x00R\frecordExport\x12E\n" +
+	"\rrecord_anchor\x18\x19 \x01(\v2\x1e.catalogchain.ledger.v1.AnchorH\x00R\frecordAnchorB\x06\n" +
 	"\x04body\"\xa4\x01\n" +
 	"\tSaveEntry\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x1a\n" +
@@ -1145,7 +1325,14 @@ const file_proto_ledgerpb_command_proto_rawDesc = "" +
 	"\bReassign\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\"\x1b\n" +
 	"\tCloseTask\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\"\x9c\x01\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"3\n" +
+	"\tPauseTask\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
+	"\x06paused\x18\x02 \x01(\bR\x06paused\"U\n" +
+	"\rWithdrawBatch\x12\x14\n" +
+	"\x05entry\x18\x01 \x01(\tR\x05entry\x12\x16\n" +
+	"\x06number\x18\x02 \x01(\x04R\x06number\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\"\x9c\x01\n" +
 	"\tStepGrant\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x12\x16\n" +
@@ -1180,67 +1367,75 @@ func file_proto_ledgerpb_command_proto_rawDescGZIP() []byte {
 	return file_proto_ledgerpb_command_proto_rawDescData
 }
 
-var file_proto_ledgerpb_command_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_proto_ledgerpb_command_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_proto_ledgerpb_command_proto_goTypes = []any{
-	(*Commands)(nil),     // 0: catalogchain.ledger.v1.Commands
-	(*Outcomes)(nil),     // 1: catalogchain.ledger.v1.Outcomes
-	(*Command)(nil),      // 2: catalogchain.ledger.v1.Command
-	(*SaveEntry)(nil),    // 3: catalogchain.ledger.v1.SaveEntry
-	(*StepEntry)(nil),    // 4: catalogchain.ledger.v1.StepEntry
-	(*HandOver)(nil),     // 5: catalogchain.ledger.v1.HandOver
-	(*Reassign)(nil),     // 6: catalogchain.ledger.v1.Reassign
-	(*CloseTask)(nil),    // 7: catalogchain.ledger.v1.CloseTask
-	(*StepGrant)(nil),    // 8: catalogchain.ledger.v1.StepGrant
-	(*SaveAgency)(nil),   // 9: catalogchain.ledger.v1.SaveAgency
-	(*SaveCategory)(nil), // 10: catalogchain.ledger.v1.SaveCategory
-	(*SaveCodeList)(nil), // 11: catalogchain.ledger.v1.SaveCodeList
-	(*Seal)(nil),         // 12: catalogchain.ledger.v1.Seal
-	(*Values)(nil),       // 13: catalogchain.ledger.v1.Values
-	(*Outcome)(nil),      // 14: catalogchain.ledger.v1.Outcome
-	(*Actor)(nil),        // 15: catalogchain.ledger.v1.Actor
-	(*Verification)(nil), // 16: catalogchain.ledger.v1.Verification
-	(*Task)(nil),         // 17: catalogchain.ledger.v1.Task
-	(*Batch)(nil),        // 18: catalogchain.ledger.v1.Batch
-	(*Grant)(nil),        // 19: catalogchain.ledger.v1.Grant
-	(*Delivery)(nil),     // 20: catalogchain.ledger.v1.Delivery
-	(*Node)(nil),         // 21: catalogchain.ledger.v1.Node
-	(*Migration)(nil),    // 22: catalogchain.ledger.v1.Migration
-	(*Content)(nil),      // 23: catalogchain.ledger.v1.Content
-	(*Agency)(nil),       // 24: catalogchain.ledger.v1.Agency
-	(*Category)(nil),     // 25: catalogchain.ledger.v1.Category
-	(*CodeList)(nil),     // 26: catalogchain.ledger.v1.CodeList
+	(*Commands)(nil),      // 0: catalogchain.ledger.v1.Commands
+	(*Outcomes)(nil),      // 1: catalogchain.ledger.v1.Outcomes
+	(*Command)(nil),       // 2: catalogchain.ledger.v1.Command
+	(*SaveEntry)(nil),     // 3: catalogchain.ledger.v1.SaveEntry
+	(*StepEntry)(nil),     // 4: catalogchain.ledger.v1.StepEntry
+	(*HandOver)(nil),      // 5: catalogchain.ledger.v1.HandOver
+	(*Reassign)(nil),      // 6: catalogchain.ledger.v1.Reassign
+	(*CloseTask)(nil),     // 7: catalogchain.ledger.v1.CloseTask
+	(*PauseTask)(nil),     // 8: catalogchain.ledger.v1.PauseTask
+	(*WithdrawBatch)(nil), // 9: catalogchain.ledger.v1.WithdrawBatch
+	(*StepGrant)(nil),     // 10: catalogchain.ledger.v1.StepGrant
+	(*SaveAgency)(nil),    // 11: catalogchain.ledger.v1.SaveAgency
+	(*SaveCategory)(nil),  // 12: catalogchain.ledger.v1.SaveCategory
+	(*SaveCodeList)(nil),  // 13: catalogchain.ledger.v1.SaveCodeList
+	(*Seal)(nil),          // 14: catalogchain.ledger.v1.Seal
+	(*Values)(nil),        // 15: catalogchain.ledger.v1.Values
+	(*Outcome)(nil),       // 16: catalogchain.ledger.v1.Outcome
+	(*Actor)(nil),         // 17: catalogchain.ledger.v1.Actor
+	(*Verification)(nil),  // 18: catalogchain.ledger.v1.Verification
+	(*Task)(nil),          // 19: catalogchain.ledger.v1.Task
+	(*Batch)(nil),         // 20: catalogchain.ledger.v1.Batch
+	(*Grant)(nil),         // 21: catalogchain.ledger.v1.Grant
+	(*Delivery)(nil),      // 22: catalogchain.ledger.v1.Delivery
+	(*Node)(nil),          // 23: catalogchain.ledger.v1.Node
+	(*Migration)(nil),     // 24: catalogchain.ledger.v1.Migration
+	(*Export)(nil),        // 25: catalogchain.ledger.v1.Export
+	(*Anchor)(nil),        // 26: catalogchain.ledger.v1.Anchor
+	(*Content)(nil),       // 27: catalogchain.ledger.v1.Content
+	(*Agency)(nil),        // 28: catalogchain.ledger.v1.Agency
+	(*Category)(nil),      // 29: catalogchain.ledger.v1.Category
+	(*CodeList)(nil),      // 30: catalogchain.ledger.v1.CodeList
 }
 var file_proto_ledgerpb_command_proto_depIdxs = []int32{
 	2,  // 0: catalogchain.ledger.v1.Commands.commands:type_name -> catalogchain.ledger.v1.Command
-	14, // 1: catalogchain.ledger.v1.Outcomes.outcomes:type_name -> catalogchain.ledger.v1.Outcome
-	15, // 2: catalogchain.ledger.v1.Command.actor:type_name -> catalogchain.ledger.v1.Actor
+	16, // 1: catalogchain.ledger.v1.Outcomes.outcomes:type_name -> catalogchain.ledger.v1.Outcome
+	17, // 2: catalogchain.ledger.v1.Command.actor:type_name -> catalogchain.ledger.v1.Actor
 	3,  // 3: catalogchain.ledger.v1.Command.save_entry:type_name -> catalogchain.ledger.v1.SaveEntry
 	4,  // 4: catalogchain.ledger.v1.Command.step_entry:type_name -> catalogchain.ledger.v1.StepEntry
 	5,  // 5: catalogchain.ledger.v1.Command.hand_over:type_name -> catalogchain.ledger.v1.HandOver
-	16, // 6: catalogchain.ledger.v1.Command.verify:type_name -> catalogchain.ledger.v1.Verification
-	17, // 7: catalogchain.ledger.v1.Command.start_task:type_name -> catalogchain.ledger.v1.Task
+	18, // 6: catalogchain.ledger.v1.Command.verify:type_name -> catalogchain.ledger.v1.Verification
+	19, // 7: catalogchain.ledger.v1.Command.start_task:type_name -> catalogchain.ledger.v1.Task
 	7,  // 8: catalogchain.ledger.v1.Command.close_task:type_name -> catalogchain.ledger.v1.CloseTask
-	18, // 9: catalogchain.ledger.v1.Command.record_batch:type_name -> catalogchain.ledger.v1.Batch
-	19, // 10: catalogchain.ledger.v1.Command.apply:type_name -> catalogchain.ledger.v1.Grant
-	8,  // 11: catalogchain.ledger.v1.Command.step_grant:type_name -> catalogchain.ledger.v1.StepGrant
-	20, // 12: catalogchain.ledger.v1.Command.record_delivery:type_name -> catalogchain.ledger.v1.Delivery
+	20, // 9: catalogchain.ledger.v1.Command.record_batch:type_name -> catalogchain.ledger.v1.Batch
+	21, // 10: catalogchain.ledger.v1.Command.apply:type_name -> catalogchain.ledger.v1.Grant
+	10, // 11: catalogchain.ledger.v1.Command.step_grant:type_name -> catalogchain.ledger.v1.StepGrant
+	22, // 12: catalogchain.ledger.v1.Command.record_delivery:type_name -> catalogchain.ledger.v1.Delivery
 	6,  // 13: catalogchain.ledger.v1.Command.reassign:type_name -> catalogchain.ledger.v1.Reassign
-	21, // 14: catalogchain.ledger.v1.Command.register_node:type_name -> catalogchain.ledger.v1.Node
-	9,  // 15: catalogchain.ledger.v1.Command.save_agency:type_name -> catalogchain.ledger.v1.SaveAgency
-	10, // 16: catalogchain.ledger.v1.Command.save_category:type_name -> catalogchain.ledger.v1.SaveCategory
-	11, // 17: catalogchain.ledger.v1.Command.save_code_list:type_name -> catalogchain.ledger.v1.SaveCodeList
-	22, // 18: catalogchain.ledger.v1.Command.found:type_name -> catalogchain.ledger.v1.Migration
-	12, // 19: catalogchain.ledger.v1.Command.seal:type_name -> catalogchain.ledger.v1.Seal
-	23, // 20: catalogchain.ledger.v1.SaveEntry.content:type_name -> catalogchain.ledger.v1.Content
-	16, // 21: catalogchain.ledger.v1.StepEntry.verification:type_name -> catalogchain.ledger.v1.Verification
-	24, // 22: catalogchain.ledger.v1.SaveAgency.agency:type_name -> catalogchain.ledger.v1.Agency
-	25, // 23: catalogchain.ledger.v1.SaveCategory.category:type_name -> catalogchain.ledger.v1.Category
-	26, // 24: catalogchain.ledger.v1.SaveCodeList.code_list:type_name -> catalogchain.ledger.v1.CodeList
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	23, // 14: catalogchain.ledger.v1.Command.register_node:type_name -> catalogchain.ledger.v1.Node
+	11, // 15: catalogchain.ledger.v1.Command.save_agency:type_name -> catalogchain.ledger.v1.SaveAgency
+	12, // 16: catalogchain.ledger.v1.Command.save_category:type_name -> catalogchain.ledger.v1.SaveCategory
+	13, // 17: catalogchain.ledger.v1.Command.save_code_list:type_name -> catalogchain.ledger.v1.SaveCodeList
+	24, // 18: catalogchain.ledger.v1.Command.found:type_name -> catalogchain.ledger.v1.Migration
+	14, // 19: catalogchain.ledger.v1.Command.seal:type_name -> catalogchain.ledger.v1.Seal
+	8,  // 20: catalogchain.ledger.v1.Command.pause_task:type_name -> catalogchain.ledger.v1.PauseTask
+	9,  // 21: catalogchain.ledger.v1.Command.withdraw_batch:type_name -> catalogchain.ledger.v1.WithdrawBatch
+	25, // 22: catalogchain.ledger.v1.Command.record_export:type_name -> catalogchain.ledger.v1.Export
+	26, // 23: catalogchain.ledger.v1.Command.record_anchor:type_name -> catalogchain.ledger.v1.Anchor
+	27, // 24: catalogchain.ledger.v1.SaveEntry.content:type_name -> catalogchain.ledger.v1.Content
+	18, // 25: catalogchain.ledger.v1.StepEntry.verification:type_name -> catalogchain.ledger.v1.Verification
+	28, // 26: catalogchain.ledger.v1.SaveAgency.agency:type_name -> catalogchain.ledger.v1.Agency
+	29, // 27: catalogchain.ledger.v1.SaveCategory.category:type_name -> catalogchain.ledger.v1.Category
+	30, // 28: catalogchain.ledger.v1.SaveCodeList.code_list:type_name -> catalogchain.ledger.v1.CodeList
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_proto_ledgerpb_command_proto_init() }
@@ -1271,6 +1466,10 @@ func file_proto_ledgerpb_command_proto_init() {
 		(*Command_Found)(nil),
 		(*Command_ImportChunk)(nil),
 		(*Command_Seal)(nil),
+		(*Command_PauseTask)(nil),
+		(*Command_WithdrawBatch)(nil),
+		(*Command_RecordExport)(nil),
+		(*Command_RecordAnchor)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1278,7 +1477,7 @@ func file_proto_ledgerpb_command_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ledgerpb_command_proto_rawDesc), len(file_proto_ledgerpb_command_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -33,6 +33,7 @@ type Task struct {
 	Epoch         uint32                 `protobuf:"varint,6,opt,name=epoch,proto3" json:"epoch,omitempty"` // the entry's structure that the task collects
 	Closed        bool                   `protobuf:"varint,7,opt,name=closed,proto3" json:"closed,omitempty"`
 	LastBatch     uint64                 `protobuf:"varint,8,opt,name=last_batch,json=lastBatch,proto3" json:"last_batch,omitempty"`
+	Paused        bool                   `protobuf:"varint,9,opt,name=paused,proto3" json:"paused,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -123,6 +124,13 @@ func (x *Task) GetLastBatch() uint64 {
 	return 0
 }
 
+func (x *Task) GetPaused() bool {
+	if x != nil {
+		return x.Paused
+	}
+	return false
+}
+
 // Resource (挂接资源) says which batches make up an entry's current data.
 type Resource struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -130,6 +138,7 @@ type Resource struct {
 	Epoch         uint32                 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	LastBatch     uint64                 `protobuf:"varint,3,opt,name=last_batch,json=lastBatch,proto3" json:"last_batch,omitempty"` // batches are numbered from 1 within an entry
 	BaseBatch     uint64                 `protobuf:"varint,4,opt,name=base_batch,json=baseBatch,proto3" json:"base_batch,omitempty"` // the current data is base_batch to last_batch; 0 when there is none
+	Unreconciled  []uint64               `protobuf:"varint,5,rep,packed,name=unreconciled,proto3" json:"unreconciled,omitempty"`     // the first mismatched batches that still stand; sharing stops before them
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -192,25 +201,38 @@ func (x *Resource) GetBaseBatch() uint64 {
 	return 0
 }
 
-// Batch is written once and never changed.
+func (x *Resource) GetUnreconciled() []uint64 {
+	if x != nil {
+		return x.Unreconciled
+	}
+	return nil
+}
+
+// Batch is written once. Its only later revision withdraws it.
 type Batch struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Entry         string                 `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
-	Number        uint64                 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
-	Task          string                 `protobuf:"bytes,3,opt,name=task,proto3" json:"task,omitempty"`
-	Previous      uint64                 `protobuf:"varint,4,opt,name=previous,proto3" json:"previous,omitempty"` // the task's batch before this one
-	Version       uint32                 `protobuf:"varint,5,opt,name=version,proto3" json:"version,omitempty"`   // the catalog version that the rows were checked against
-	Epoch         uint32                 `protobuf:"varint,6,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	Mode          string                 `protobuf:"bytes,7,opt,name=mode,proto3" json:"mode,omitempty"`
-	LakeId        string                 `protobuf:"bytes,8,opt,name=lake_id,json=lakeId,proto3" json:"lake_id,omitempty"`
-	Received      uint64                 `protobuf:"varint,9,opt,name=received,proto3" json:"received,omitempty"`
-	Accepted      uint64                 `protobuf:"varint,10,opt,name=accepted,proto3" json:"accepted,omitempty"`
-	SetAside      uint64                 `protobuf:"varint,11,opt,name=set_aside,json=setAside,proto3" json:"set_aside,omitempty"`
-	Manifest      string                 `protobuf:"bytes,12,opt,name=manifest,proto3" json:"manifest,omitempty"`              // digest
-	RowRoot       string                 `protobuf:"bytes,13,opt,name=row_root,json=rowRoot,proto3" json:"row_root,omitempty"` // RFC 6962 root over the salted rows
-	Encrypted     bool                   `protobuf:"varint,14,opt,name=encrypted,proto3" json:"encrypted,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Entry          string                 `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	Number         uint64                 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
+	Task           string                 `protobuf:"bytes,3,opt,name=task,proto3" json:"task,omitempty"`
+	Previous       uint64                 `protobuf:"varint,4,opt,name=previous,proto3" json:"previous,omitempty"` // the task's batch before this one
+	Version        uint32                 `protobuf:"varint,5,opt,name=version,proto3" json:"version,omitempty"`   // the catalog version that the rows were checked against
+	Epoch          uint32                 `protobuf:"varint,6,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Mode           string                 `protobuf:"bytes,7,opt,name=mode,proto3" json:"mode,omitempty"`
+	LakeId         string                 `protobuf:"bytes,8,opt,name=lake_id,json=lakeId,proto3" json:"lake_id,omitempty"`
+	Received       uint64                 `protobuf:"varint,9,opt,name=received,proto3" json:"received,omitempty"`
+	Accepted       uint64                 `protobuf:"varint,10,opt,name=accepted,proto3" json:"accepted,omitempty"`
+	SetAside       uint64                 `protobuf:"varint,11,opt,name=set_aside,json=setAside,proto3" json:"set_aside,omitempty"`
+	Manifest       string                 `protobuf:"bytes,12,opt,name=manifest,proto3" json:"manifest,omitempty"`              // digest
+	RowRoot        string                 `protobuf:"bytes,13,opt,name=row_root,json=rowRoot,proto3" json:"row_root,omitempty"` // RFC 6962 root over the salted rows
+	Encrypted      bool                   `protobuf:"varint,14,opt,name=encrypted,proto3" json:"encrypted,omitempty"`
+	Reconciliation *Reconciliation        `protobuf:"bytes,15,opt,name=reconciliation,proto3" json:"reconciliation,omitempty"`
+	Mends          uint64                 `protobuf:"varint,16,opt,name=mends,proto3" json:"mends,omitempty"` // the mismatched batch whose place it takes, and which it withdraws
+	Compaction     *Compaction            `protobuf:"bytes,17,opt,name=compaction,proto3" json:"compaction,omitempty"`
+	EarlierBase    uint64                 `protobuf:"varint,18,opt,name=earlier_base,json=earlierBase,proto3" json:"earlier_base,omitempty"` // the resource's base_batch before this batch
+	WithdrawnAt    int64                  `protobuf:"varint,19,opt,name=withdrawn_at,json=withdrawnAt,proto3" json:"withdrawn_at,omitempty"` // Unix milliseconds
+	Reason         string                 `protobuf:"bytes,20,opt,name=reason,proto3" json:"reason,omitempty"`                               // note: why it was withdrawn
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Batch) Reset() {
@@ -341,6 +363,380 @@ func (x *Batch) GetEncrypted() bool {
 	return false
 }
 
+func (x *Batch) GetReconciliation() *Reconciliation {
+	if x != nil {
+		return x.Reconciliation
+	}
+	return nil
+}
+
+func (x *Batch) GetMends() uint64 {
+	if x != nil {
+		return x.Mends
+	}
+	return 0
+}
+
+func (x *Batch) GetCompaction() *Compaction {
+	if x != nil {
+		return x.Compaction
+	}
+	return nil
+}
+
+func (x *Batch) GetEarlierBase() uint64 {
+	if x != nil {
+		return x.EarlierBase
+	}
+	return 0
+}
+
+func (x *Batch) GetWithdrawnAt() int64 {
+	if x != nil {
+		return x.WithdrawnAt
+	}
+	return 0
+}
+
+func (x *Batch) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+// Reconciliation (对账) sets what the provider declared against what was read and what the lake holds.
+type Reconciliation struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Database      string                 `protobuf:"bytes,1,opt,name=database,proto3" json:"database,omitempty"` // or another place, such as a folder
+	Table         string                 `protobuf:"bytes,2,opt,name=table,proto3" json:"table,omitempty"`       // or a file or topic
+	Kind          string                 `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`         // of the place, such as postgresql
+	Period        string                 `protobuf:"bytes,4,opt,name=period,proto3" json:"period,omitempty"`     // a time window, a batch number or a log position
+	Declared      *uint64                `protobuf:"varint,5,opt,name=declared,proto3,oneof" json:"declared,omitempty"`
+	Read          uint64                 `protobuf:"varint,6,opt,name=read,proto3" json:"read,omitempty"`
+	Held          uint64                 `protobuf:"varint,7,opt,name=held,proto3" json:"held,omitempty"`
+	Result        string                 `protobuf:"bytes,8,opt,name=result,proto3" json:"result,omitempty"`
+	Late          bool                   `protobuf:"varint,9,opt,name=late,proto3" json:"late,omitempty"` // the rows appeared after their period was closed
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reconciliation) Reset() {
+	*x = Reconciliation{}
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reconciliation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reconciliation) ProtoMessage() {}
+
+func (x *Reconciliation) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reconciliation.ProtoReflect.Descriptor instead.
+func (*Reconciliation) Descriptor() ([]byte, []int) {
+	return file_proto_ledgerpb_exchange_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Reconciliation) GetDatabase() string {
+	if x != nil {
+		return x.Database
+	}
+	return ""
+}
+
+func (x *Reconciliation) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+func (x *Reconciliation) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Reconciliation) GetPeriod() string {
+	if x != nil {
+		return x.Period
+	}
+	return ""
+}
+
+func (x *Reconciliation) GetDeclared() uint64 {
+	if x != nil && x.Declared != nil {
+		return *x.Declared
+	}
+	return 0
+}
+
+func (x *Reconciliation) GetRead() uint64 {
+	if x != nil {
+		return x.Read
+	}
+	return 0
+}
+
+func (x *Reconciliation) GetHeld() uint64 {
+	if x != nil {
+		return x.Held
+	}
+	return 0
+}
+
+func (x *Reconciliation) GetResult() string {
+	if x != nil {
+		return x.Result
+	}
+	return ""
+}
+
+func (x *Reconciliation) GetLate() bool {
+	if x != nil {
+		return x.Late
+	}
+	return false
+}
+
+// Compaction marks a batch that holds just what the batches from first up to it leave behind.
+type Compaction struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	First            uint64                 `protobuf:"varint,1,opt,name=first,proto3" json:"first,omitempty"`
+	ResourceRevision uint64                 `protobuf:"varint,2,opt,name=resource_revision,json=resourceRevision,proto3" json:"resource_revision,omitempty"` // when those were read
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Compaction) Reset() {
+	*x = Compaction{}
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Compaction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Compaction) ProtoMessage() {}
+
+func (x *Compaction) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Compaction.ProtoReflect.Descriptor instead.
+func (*Compaction) Descriptor() ([]byte, []int) {
+	return file_proto_ledgerpb_exchange_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Compaction) GetFirst() uint64 {
+	if x != nil {
+		return x.First
+	}
+	return 0
+}
+
+func (x *Compaction) GetResourceRevision() uint64 {
+	if x != nil {
+		return x.ResourceRevision
+	}
+	return 0
+}
+
+// Export is a copy of an entry's data that its own agency took out of the lake. It is written once.
+type Export struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Entry         string                 `protobuf:"bytes,2,opt,name=entry,proto3" json:"entry,omitempty"`
+	FirstBatch    uint64                 `protobuf:"varint,3,opt,name=first_batch,json=firstBatch,proto3" json:"first_batch,omitempty"`
+	LastBatch     uint64                 `protobuf:"varint,4,opt,name=last_batch,json=lastBatch,proto3" json:"last_batch,omitempty"`
+	Rows          uint64                 `protobuf:"varint,5,opt,name=rows,proto3" json:"rows,omitempty"`
+	File          string                 `protobuf:"bytes,6,opt,name=file,proto3" json:"file,omitempty"` // digest
+	Size          uint64                 `protobuf:"varint,7,opt,name=size,proto3" json:"size,omitempty"`
+	Reason        string                 `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"` // note
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Export) Reset() {
+	*x = Export{}
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Export) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Export) ProtoMessage() {}
+
+func (x *Export) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Export.ProtoReflect.Descriptor instead.
+func (*Export) Descriptor() ([]byte, []int) {
+	return file_proto_ledgerpb_exchange_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Export) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Export) GetEntry() string {
+	if x != nil {
+		return x.Entry
+	}
+	return ""
+}
+
+func (x *Export) GetFirstBatch() uint64 {
+	if x != nil {
+		return x.FirstBatch
+	}
+	return 0
+}
+
+func (x *Export) GetLastBatch() uint64 {
+	if x != nil {
+		return x.LastBatch
+	}
+	return 0
+}
+
+func (x *Export) GetRows() uint64 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *Export) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *Export) GetSize() uint64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *Export) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+// Anchor pins many small events of one node, which keeps them, under one root. It is written once.
+type Anchor struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Kind          string                 `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	Count         uint64                 `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
+	Root          string                 `protobuf:"bytes,4,opt,name=root,proto3" json:"root,omitempty"` // RFC 6962, over salted rows
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Anchor) Reset() {
+	*x = Anchor{}
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Anchor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Anchor) ProtoMessage() {}
+
+func (x *Anchor) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Anchor.ProtoReflect.Descriptor instead.
+func (*Anchor) Descriptor() ([]byte, []int) {
+	return file_proto_ledgerpb_exchange_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Anchor) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Anchor) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Anchor) GetCount() uint64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *Anchor) GetRoot() string {
+	if x != nil {
+		return x.Root
+	}
+	return ""
+}
+
 // Grant starts as an application and, once approved, is the only way that data leaves.
 type Grant struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -362,7 +758,7 @@ type Grant struct {
 
 func (x *Grant) Reset() {
 	*x = Grant{}
-	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[3]
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -374,7 +770,7 @@ func (x *Grant) String() string {
 func (*Grant) ProtoMessage() {}
 
 func (x *Grant) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[3]
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -387,7 +783,7 @@ func (x *Grant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Grant.ProtoReflect.Descriptor instead.
 func (*Grant) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_exchange_proto_rawDescGZIP(), []int{3}
+	return file_proto_ledgerpb_exchange_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Grant) GetId() string {
@@ -497,7 +893,7 @@ type Delivery struct {
 
 func (x *Delivery) Reset() {
 	*x = Delivery{}
-	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[4]
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -509,7 +905,7 @@ func (x *Delivery) String() string {
 func (*Delivery) ProtoMessage() {}
 
 func (x *Delivery) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[4]
+	mi := &file_proto_ledgerpb_exchange_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -522,7 +918,7 @@ func (x *Delivery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Delivery.ProtoReflect.Descriptor instead.
 func (*Delivery) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_exchange_proto_rawDescGZIP(), []int{4}
+	return file_proto_ledgerpb_exchange_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Delivery) GetId() string {
@@ -627,7 +1023,7 @@ var File_proto_ledgerpb_exchange_proto protoreflect.FileDescriptor
 
 const file_proto_ledgerpb_exchange_proto_rawDesc = "" +
 	"\n" +
-	"\x1dproto/ledgerpb/exchange.proto\x12\x16catalogchain.ledger.v1\"\xbd\x01\n" +
+	"\x1dproto/ledgerpb/exchange.proto\x12\x16catalogchain.ledger.v1\"\xd5\x01\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05entry\x18\x02 \x01(\tR\x05entry\x12\x16\n" +
@@ -637,14 +1033,16 @@ const file_proto_ledgerpb_exchange_proto_rawDesc = "" +
 	"\x05epoch\x18\x06 \x01(\rR\x05epoch\x12\x16\n" +
 	"\x06closed\x18\a \x01(\bR\x06closed\x12\x1d\n" +
 	"\n" +
-	"last_batch\x18\b \x01(\x04R\tlastBatch\"t\n" +
+	"last_batch\x18\b \x01(\x04R\tlastBatch\x12\x16\n" +
+	"\x06paused\x18\t \x01(\bR\x06paused\"\x98\x01\n" +
 	"\bResource\x12\x14\n" +
 	"\x05entry\x18\x01 \x01(\tR\x05entry\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\rR\x05epoch\x12\x1d\n" +
 	"\n" +
 	"last_batch\x18\x03 \x01(\x04R\tlastBatch\x12\x1d\n" +
 	"\n" +
-	"base_batch\x18\x04 \x01(\x04R\tbaseBatch\"\xec\x02\n" +
+	"base_batch\x18\x04 \x01(\x04R\tbaseBatch\x12\"\n" +
+	"\funreconciled\x18\x05 \x03(\x04R\funreconciled\"\xf4\x04\n" +
 	"\x05Batch\x12\x14\n" +
 	"\x05entry\x18\x01 \x01(\tR\x05entry\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\x04R\x06number\x12\x12\n" +
@@ -660,7 +1058,46 @@ const file_proto_ledgerpb_exchange_proto_rawDesc = "" +
 	"\tset_aside\x18\v \x01(\x04R\bsetAside\x12\x1a\n" +
 	"\bmanifest\x18\f \x01(\tR\bmanifest\x12\x19\n" +
 	"\brow_root\x18\r \x01(\tR\arowRoot\x12\x1c\n" +
-	"\tencrypted\x18\x0e \x01(\bR\tencrypted\"\xb4\x02\n" +
+	"\tencrypted\x18\x0e \x01(\bR\tencrypted\x12N\n" +
+	"\x0ereconciliation\x18\x0f \x01(\v2&.catalogchain.ledger.v1.ReconciliationR\x0ereconciliation\x12\x14\n" +
+	"\x05mends\x18\x10 \x01(\x04R\x05mends\x12B\n" +
+	"\n" +
+	"compaction\x18\x11 \x01(\v2\".catalogchain.ledger.v1.CompactionR\n" +
+	"compaction\x12!\n" +
+	"\fearlier_base\x18\x12 \x01(\x04R\vearlierBase\x12!\n" +
+	"\fwithdrawn_at\x18\x13 \x01(\x03R\vwithdrawnAt\x12\x16\n" +
+	"\x06reason\x18\x14 \x01(\tR\x06reason\"\xf0\x01\n" +
+	"\x0eReconciliation\x12\x1a\n" +
+	"\bdatabase\x18\x01 \x01(\tR\bdatabase\x12\x14\n" +
+	"\x05table\x18\x02 \x01(\tR\x05table\x12\x12\n" +
+	"\x04kind\x18\x03 \x01(\tR\x04kind\x12\x16\n" +
+	"\x06period\x18\x04 \x01(\tR\x06period\x12\x1f\n" +
+	"\bdeclared\x18\x05 \x01(\x04H\x00R\bdeclared\x88\x01\x01\x12\x12\n" +
+	"\x04read\x18\x06 \x01(\x04R\x04read\x12\x12\n" +
+	"\x04held\x18\a \x01(\x04R\x04held\x12\x16\n" +
+	"\x06result\x18\b \x01(\tR\x06result\x12\x12\n" +
+	"\x04late\x18\t \x01(\bR\x04lateB\v\n" +
+	"\t_declared\"O\n" +
+	"\n" +
+	"Compaction\x12\x14\n" +
+	"\x05first\x18\x01 \x01(\x04R\x05first\x12+\n" +
+	"\x11resource_revision\x18\x02 \x01(\x04R\x10resourceRevision\"\xc2\x01\n" +
+	"\x06Export\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
+	"\x05entry\x18\x02 \x01(\tR\x05entry\x12\x1f\n" +
+	"\vfirst_batch\x18\x03 \x01(\x04R\n" +
+	"firstBatch\x12\x1d\n" +
+	"\n" +
+	"last_batch\x18\x04 \x01(\x04R\tlastBatch\x12\x12\n" +
+	"\x04rows\x18\x05 \x01(\x04R\x04rows\x12\x12\n" +
+	"\x04file\x18\x06 \x01(\tR\x04file\x12\x12\n" +
+	"\x04size\x18\a \x01(\x04R\x04size\x12\x16\n" +
+	"\x06reason\x18\b \x01(\tR\x06reason\"V\n" +
+	"\x06Anchor\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x14\n" +
+	"\x05count\x18\x03 \x01(\x04R\x05count\x12\x12\n" +
+	"\x04root\x18\x04 \x01(\tR\x04root\"\xb4\x02\n" +
 	"\x05Grant\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05entry\x18\x02 \x01(\tR\x05entry\x12\x1a\n" +
@@ -707,20 +1144,26 @@ func file_proto_ledgerpb_exchange_proto_rawDescGZIP() []byte {
 	return file_proto_ledgerpb_exchange_proto_rawDescData
 }
 
-var file_proto_ledgerpb_exchange_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_proto_ledgerpb_exchange_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_proto_ledgerpb_exchange_proto_goTypes = []any{
-	(*Task)(nil),     // 0: catalogchain.ledger.v1.Task
-	(*Resource)(nil), // 1: catalogchain.ledger.v1.Resource
-	(*Batch)(nil),    // 2: catalogchain.ledger.v1.Batch
-	(*Grant)(nil),    // 3: catalogchain.ledger.v1.Grant
-	(*Delivery)(nil), // 4: catalogchain.ledger.v1.Delivery
+	(*Task)(nil),           // 0: catalogchain.ledger.v1.Task
+	(*Resource)(nil),       // 1: catalogchain.ledger.v1.Resource
+	(*Batch)(nil),          // 2: catalogchain.ledger.v1.Batch
+	(*Reconciliation)(nil), // 3: catalogchain.ledger.v1.Reconciliation
+	(*Compaction)(nil),     // 4: catalogchain.ledger.v1.Compaction
+	(*Export)(nil),         // 5: catalogchain.ledger.v1.Export
+	(*Anchor)(nil),         // 6: catalogchain.ledger.v1.Anchor
+	(*Grant)(nil),          // 7: catalogchain.ledger.v1.Grant
+	(*Delivery)(nil),       // 8: catalogchain.ledger.v1.Delivery
 }
 var file_proto_ledgerpb_exchange_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	3, // 0: catalogchain.ledger.v1.Batch.reconciliation:type_name -> catalogchain.ledger.v1.Reconciliation
+	4, // 1: catalogchain.ledger.v1.Batch.compaction:type_name -> catalogchain.ledger.v1.Compaction
+	2, // [2:2] is the sub-list for method output_type
+	2, // [2:2] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_proto_ledgerpb_exchange_proto_init() }
@@ -728,13 +1171,14 @@ func file_proto_ledgerpb_exchange_proto_init() {
 	if File_proto_ledgerpb_exchange_proto != nil {
 		return
 	}
+	file_proto_ledgerpb_exchange_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ledgerpb_exchange_proto_rawDesc), len(file_proto_ledgerpb_exchange_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

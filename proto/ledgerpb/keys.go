@@ -46,6 +46,12 @@ func GrantKey(id string) string { return "grant/" + id }
 // DeliveryKey is the key of a Delivery.
 func DeliveryKey(id string) string { return "delivery/" + id }
 
+// ExportKey is the key of an Export.
+func ExportKey(id string) string { return "export/" + id }
+
+// AnchorKey is the key of an Anchor.
+func AnchorKey(id string) string { return "anchor/" + id }
+
 // OutcomeKey is the key of the Outcome of a node's command.
 func OutcomeKey(node, key string) string { return "outcome/" + node + "/" + key }
 

@@ -65,3 +65,4 @@ func (r *Record_Resource) entry() string { return r.Resource.Entry }
 func (r *Record_Batch) entry() string    { return r.Batch.Entry }
 func (r *Record_Grant) entry() string    { return r.Grant.Entry }
 func (r *Record_Delivery) entry() string { return r.Delivery.Entry }
+func (r *Record_Export) entry() string   { return r.Export.Entry }

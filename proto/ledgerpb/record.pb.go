@@ -48,6 +48,8 @@ type Record struct {
 	//	*Record_Category
 	//	*Record_CodeList
 	//	*Record_Migration
+	//	*Record_Export
+	//	*Record_Anchor
 	Body          isRecord_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -260,6 +262,24 @@ func (x *Record) GetMigration() *Migration {
 	return nil
 }
 
+func (x *Record) GetExport() *Export {
+	if x != nil {
+		if x, ok := x.Body.(*Record_Export); ok {
+			return x.Export
+		}
+	}
+	return nil
+}
+
+func (x *Record) GetAnchor() *Anchor {
+	if x != nil {
+		if x, ok := x.Body.(*Record_Anchor); ok {
+			return x.Anchor
+		}
+	}
+	return nil
+}
+
 type isRecord_Body interface {
 	isRecord_Body()
 }
@@ -324,6 +344,14 @@ type Record_Migration struct {
 	Migration *Migration `protobuf:"bytes,20,opt,name=migration,proto3,oneof"`
 }
 
+type Record_Export struct {
+	Export *Export `protobuf:"bytes,21,opt,name=export,proto3,oneof"`
+}
+
+type Record_Anchor struct {
+	Anchor *Anchor `protobuf:"bytes,22,opt,name=anchor,proto3,oneof"`
+}
+
 func (*Record_Outcome) isRecord_Body() {}
 
 func (*Record_Entry) isRecord_Body() {}
@@ -353,6 +381,10 @@ func (*Record_Category) isRecord_Body() {}
 func (*Record_CodeList) isRecord_Body() {}
 
 func (*Record_Migration) isRecord_Body() {}
+
+func (*Record_Export) isRecord_Body() {}
+
+func (*Record_Anchor) isRecord_Body() {}
 
 // Stamp says who wrote a record, when and by which action.
 type Stamp struct {
@@ -832,7 +864,7 @@ var File_proto_ledgerpb_record_proto protoreflect.FileDescriptor
 
 const file_proto_ledgerpb_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1bproto/ledgerpb/record.proto\x12\x16catalogchain.ledger.v1\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1dproto/ledgerpb/exchange.proto\x1a\x1bproto/ledgerpb/member.proto\"\xdb\b\n" +
+	"\x1bproto/ledgerpb/record.proto\x12\x16catalogchain.ledger.v1\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1dproto/ledgerpb/exchange.proto\x1a\x1bproto/ledgerpb/member.proto\"\xcf\t\n" +
 	"\x06Record\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x12\x1a\n" +
@@ -854,7 +886,9 @@ const file_proto_ledgerpb_record_proto_rawDesc = "" +
 	"\x06agency\x18\x11 \x01(\v2\x1e.catalogchain.ledger.v1.AgencyH\x00R\x06agency\x12>\n" +
 	"\bcategory\x18\x12 \x01(\v2 .catalogchain.ledger.v1.CategoryH\x00R\bcategory\x12?\n" +
 	"\tcode_list\x18\x13 \x01(\v2 .catalogchain.ledger.v1.CodeListH\x00R\bcodeList\x12A\n" +
-	"\tmigration\x18\x14 \x01(\v2!.catalogchain.ledger.v1.MigrationH\x00R\tmigrationB\x06\n" +
+	"\tmigration\x18\x14 \x01(\v2!.catalogchain.ledger.v1.MigrationH\x00R\tmigration\x128\n" +
+	"\x06export\x18\x15 \x01(\v2\x1e.catalogchain.ledger.v1.ExportH\x00R\x06export\x128\n" +
+	"\x06anchor\x18\x16 \x01(\v2\x1e.catalogchain.ledger.v1.AnchorH\x00R\x06anchorB\x06\n" +
 	"\x04body\"|\n" +
 	"\x05Stamp\x12\x12\n" +
 	"\x04time\x18\x01 \x01(\x03R\x04time\x12\x12\n" +
@@ -928,6 +962,8 @@ var file_proto_ledgerpb_record_proto_goTypes = []any{
 	(*Agency)(nil),       // 18: catalogchain.ledger.v1.Agency
 	(*Category)(nil),     // 19: catalogchain.ledger.v1.Category
 	(*CodeList)(nil),     // 20: catalogchain.ledger.v1.CodeList
+	(*Export)(nil),       // 21: catalogchain.ledger.v1.Export
+	(*Anchor)(nil),       // 22: catalogchain.ledger.v1.Anchor
 }
 var file_proto_ledgerpb_record_proto_depIdxs = []int32{
 	1,  // 0: catalogchain.ledger.v1.Record.stamp:type_name -> catalogchain.ledger.v1.Stamp
@@ -947,14 +983,16 @@ var file_proto_ledgerpb_record_proto_depIdxs = []int32{
 	19, // 14: catalogchain.ledger.v1.Record.category:type_name -> catalogchain.ledger.v1.Category
 	20, // 15: catalogchain.ledger.v1.Record.code_list:type_name -> catalogchain.ledger.v1.CodeList
 	5,  // 16: catalogchain.ledger.v1.Record.migration:type_name -> catalogchain.ledger.v1.Migration
-	2,  // 17: catalogchain.ledger.v1.Stamp.actor:type_name -> catalogchain.ledger.v1.Actor
-	7,  // 18: catalogchain.ledger.v1.Chunk.records:type_name -> catalogchain.ledger.v1.Exported
-	4,  // 19: catalogchain.ledger.v1.Exported.origin:type_name -> catalogchain.ledger.v1.Origin
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	21, // 17: catalogchain.ledger.v1.Record.export:type_name -> catalogchain.ledger.v1.Export
+	22, // 18: catalogchain.ledger.v1.Record.anchor:type_name -> catalogchain.ledger.v1.Anchor
+	2,  // 19: catalogchain.ledger.v1.Stamp.actor:type_name -> catalogchain.ledger.v1.Actor
+	7,  // 20: catalogchain.ledger.v1.Chunk.records:type_name -> catalogchain.ledger.v1.Exported
+	4,  // 21: catalogchain.ledger.v1.Exported.origin:type_name -> catalogchain.ledger.v1.Origin
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_proto_ledgerpb_record_proto_init() }
@@ -981,6 +1019,8 @@ func file_proto_ledgerpb_record_proto_init() {
 		(*Record_Category)(nil),
 		(*Record_CodeList)(nil),
 		(*Record_Migration)(nil),
+		(*Record_Export)(nil),
+		(*Record_Anchor)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
