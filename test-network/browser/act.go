@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -86,14 +85,16 @@ func (b *Browser) aim(target string) chromedp.Action[chromedp.Void] {
 // Press is Click for a link or a button that loads a page. It returns the page's HTTP status.
 func (b *Browser) Press(target string) int {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
-	defer cancel()
-	response, err := chromedp.RunResponse(ctx, b.aim(target))
-	if err != nil {
-		b.t.Fatalf("pressing %s: %v", target, err)
-	}
+	call[chromedp.Void](b, "markLeft")
+	b.Click(target)
+	var status int
+	b.waitUntil("the page after "+target, func() bool {
+		// This fails while one page gives way to the next.
+		status, _ = chromedp.Run(b.ctx, chromedp.Evaluate[int](script("arrival")))
+		return status != 0
+	})
 	b.inspect()
-	return int(response.Status)
+	return status
 }
 
 // Download is Click for a link or a button that saves a file. It returns the file's content.
@@ -155,7 +156,7 @@ func (b *Browser) WaitFor(text string) {
 
 func (b *Browser) waitUntil(what string, happened func() bool) {
 	b.t.Helper()
-	for deadline := time.Now().Add(patience); !happened(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !happened(); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.t.Fatalf("waited in vain for %s; %s reads:\n%s", what, b.Path(), b.Text("main"))
 		}

@@ -38,6 +38,11 @@
       for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
     },
 
+    markLeft: () => void (document.left = true),
+
+    // arrival is the HTTP status of the next page once it has loaded, and 0 until then.
+    arrival: () => (!document.left && document.readyState === "complete" ? performance.getEntriesByType("navigation")[0].responseStatus : 0),
+
     paste(text) {
       const clipboardData = new DataTransfer();
       clipboardData.setData("text/plain", text);
