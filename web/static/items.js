@@ -159,6 +159,9 @@ function editItems(editor) {
     const [, index, field] = place.match(/(\d+)\]\.?(\w*)/);
     flag(cell(body.children[index], field || "name"), text);
   }
+  // The first wrong cell is brought into the grid's view, wherever the page's own cursor goes.
+  const wrong = body.querySelector("[aria-invalid]");
+  if (wrong) body.closest(".item-grid").scrollTop = wrong.closest("tr").offsetTop - 80;
   showState();
 }
 
