@@ -49,7 +49,7 @@ func TestFabricCertificatesExpireAndAreRenewed(t *testing.T) {
 	o.do("status --check")
 	entry := agency.Cataloger.Get(entryPath(code))
 	agency.Cataloger.Call("PUT "+entryPath(code), harness.Fields{"revision": entry.Int("revision"), "content": plainEntry("养老服务机构名录")}).
-		Want(t, "version=2", "node=city")
+		Want(t, fmt.Sprint("revision=", entry.Int("revision")+1), "stage=draft", "node=city")
 	city.As(access.Auditor, "").CLI("receipt", "trust", "--output", trust)
 	if result := harness.Run(t, "receipt", "verify", receipt, "--trust", trust); result.Status != 0 {
 		t.Errorf("the old receipt no longer verifies:\n%s", result)
