@@ -150,6 +150,16 @@ func TestRefusedCommandsNeitherHoldBackOthersNorReachABlock(t *testing.T) {
 	}
 }
 
+func TestTextThatCannotBeEncodedFailsOnlyItsOwnWrite(t *testing.T) {
+	g := startGateways(t, 1)[0]
+	bad, good := g.prepare(t.Context(), "a", 0, "\xc4\xbf\xc2\xbc\xc1\xb4"), g.prepare(t.Context(), "b", 0, "")
+	if g.Commit(t.Context(), bad, good); !rules.ErrCharacter.Is(bad.Err) || good.Err != nil {
+		t.Fatalf("the write in GBK: %v; the write beside it: %v", bad.Err, good.Err)
+	}
+	g.wantRevision(t, "a", 0)
+	g.wantRevision(t, "b", 1)
+}
+
 func TestWritesToOneRecordKeepTheirOrder(t *testing.T) {
 	g := startGateways(t, 1)[0]
 	var writes []*ledger.Write

@@ -57,7 +57,7 @@ type refused struct {
 func (c *Conn) endorse(ctx context.Context, commands []*ledgerpb.Command) (*endorsed, error) {
 	encoded, err := proto.Marshal(&ledgerpb.Commands{Commands: commands})
 	if err != nil {
-		return nil, err
+		return nil, unencodable(commands)
 	}
 	via := c.current.Load()
 	proposal, err := via.contract.NewProposal(ledgerpb.Apply, client.WithBytesArguments(encoded))
@@ -79,6 +79,18 @@ func (c *Conn) endorse(ctx context.Context, commands []*ledgerpb.Command) (*endo
 		return nil, fmt.Errorf("the chaincode did not answer each of %d commands", len(commands))
 	}
 	return &endorsed{transaction, via, result.Outcomes}, nil
+}
+
+// unencodable refuses the commands that hold text which is not UTF-8, the one cause for which
+// encoding fails. Trying them again would hold up every other write.
+func unencodable(commands []*ledgerpb.Command) *refused {
+	found := &refused{firm: true}
+	for i, command := range commands {
+		if _, err := proto.Marshal(command); err != nil {
+			found.Refusals = append(found.Refusals, rules.Refusal{Command: i, Fault: rules.ErrCharacter.New()})
+		}
+	}
+	return found
 }
 
 func refusalIn(err error, ownMSP string, commands int) *refused {
