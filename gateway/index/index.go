@@ -54,21 +54,29 @@ func Open(dir string, log *slog.Logger) (*Index, error) {
 		MemTableSize:       32 << 20,
 		FormatMajorVersion: pebble.FormatNewest,
 		Logger:             quiet{log},
+		// By default pebble ends the process, and with it every call that does not need the damaged file.
+		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) {
+			log.Error("the index is damaged; stop the server and delete the folder, and it is built again", "folder", dir, "file", info.Path)
+		}},
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // most lookups before a write find nothing
 	db, err := pebble.Open(dir, options)
 	if err != nil {
-		return nil, fmt.Errorf("index %s (if no other server uses it, delete it and it is built again): %w", dir, err)
+		return nil, unusable(dir, err)
 	}
 	x := &Index{db: db}
 	var head Head
 	if value, err := get(db, headKey); err != nil {
-		return nil, errors.Join(err, db.Close())
+		return nil, errors.Join(unusable(dir, err), db.Close())
 	} else if json.Unmarshal(value, &head) != nil || head.Format != format {
 		return x, x.Reset()
 	}
 	x.head.Store(&head)
 	return x, nil
+}
+
+func unusable(dir string, cause error) error {
+	return fmt.Errorf("index %s (if no other server uses it, delete it and it is built again): %w", dir, cause)
 }
 
 // Head returns how far the index has got.
