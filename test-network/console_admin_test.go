@@ -1,10 +1,13 @@
 package testnetwork
 
 import (
+	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
+	"github.com/catalogchain/catalogchain/test-network/browser"
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
 
@@ -23,6 +26,7 @@ func TestConsoleAdministration(t *testing.T) {
 	d.shows("h1", "部门管理")
 
 	keepAgencies(d)
+	outlastSession(d, n)
 	keepReferences(d)
 	keepOwnAccount(d, n, keepAccounts(d, n))
 }
@@ -52,6 +56,30 @@ func keepAgencies(d desk) {
 	d.Press("部门管理")
 	d.Look("agencies")
 	d.shows("tbody td:last-child", "已合并 → 民政局", "正常", "正常")
+}
+
+// outlastSession leaves a form open while its session ends, and sends it under the next.
+func outlastSession(d desk, n *harness.Node) {
+	elsewhere := func(path, fields string) {
+		browser.Eval[int](d.Browser, fmt.Sprintf(`(() => {
+			const request = new XMLHttpRequest();
+			request.open("POST", %q, false);
+			request.send(new URLSearchParams(%s));
+			return request.status;
+		})()`, path, fields))
+	}
+	d.Click("新建部门")
+	d.Fill("name", "水务局")
+	elsewhere("/signout", `{_csrf: document.querySelector("[name=_csrf]").value}`)
+	browser.Eval[int](d.Browser, `(now => { Date.now = () => now() + 3600_000; return 0; })(Date.now)`)
+	d.Click("保存")
+	harness.Eventually(d.t, "the page to say that its session has ended", func() bool { return d.Text("#signed-out h2") != "" })
+	d.Shot("session-ended")
+	d.Click("#signed-out button")
+	elsewhere("/signin", fmt.Sprintf("{username: %q, password: %q}", n.Admin.Username, n.Admin.Password))
+	d.Press("保存")
+	d.Expect("水务局")
+	n.Admin.Get("/agencies?q="+url.QueryEscape("水务局")).Want(d.t, "total=1")
 }
 
 func keepReferences(d desk) {

@@ -35,11 +35,13 @@ type console struct {
 	messages map[string]*i18n.Localizer
 	assets   *assets
 	origins  *http.CrossOriginProtection
+
+	sessionCookie string
 }
 
 // New returns the console's handler. It takes the client's address from the request's RemoteAddr.
 func New(gw *gateway.Gateway, config Config) (http.Handler, error) {
-	c := &console{Config: config, gw: gw, origins: http.NewCrossOriginProtection()}
+	c := &console{Config: config, gw: gw, origins: http.NewCrossOriginProtection(), sessionCookie: sessionCookieAt(config.PublicURL)}
 	if c.Log == nil {
 		c.Log = slog.Default()
 	}
@@ -79,7 +81,7 @@ func (c *console) serve(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, hr *http.Request) {
 		r := &request{
 			console: c, w: w, http: hr, ctx: hr.Context(), defaults: url.Values{},
-			lang: languageOf(hr), session: cookie(hr, sessionCookie),
+			lang: languageOf(hr), session: cookie(hr, c.sessionCookie),
 		}
 		err := r.admit(route)
 		if accounts.ErrSignedOut.Is(err) {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"io"
 	"net/http"
 	"net/url"
 
@@ -8,8 +9,6 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
-
-const sessionCookie = "catalogchain_session"
 
 var errPasswordsDiffer = fault.Define(fault.Invalid, "console.passwords_differ",
 	"the two passwords differ", "两次输入的密码不一致")
@@ -19,6 +18,16 @@ func init() {
 	publicForm(accounts.LinkPath+"{secret}", showLink, acceptLink)
 	post("/signout", signOut, nil)
 	get("/session", keepSession)
+}
+
+// sessionCookieAt has the port in the name, since browsers share cookies between a host's ports
+// and several nodes may run on one host.
+func sessionCookieAt(publicURL string) string {
+	const name = "catalogchain_session"
+	if address, err := url.Parse(publicURL); err == nil && address.Port() != "" {
+		return name + "_" + address.Port()
+	}
+	return name
 }
 
 // signInPath leads back, after signing in, to the page that was asked for.
@@ -45,7 +54,7 @@ func (r *request) startSession(username, password string) error {
 	if err != nil {
 		return err
 	}
-	r.setCookie(sessionCookie, secret, 0)
+	r.setCookie(r.sessionCookie, secret, 0)
 	return r.gw.Accounts.EndSession(r.ctx, r.session)
 }
 
@@ -53,14 +62,19 @@ func signOut(r *request) error {
 	if err := r.gw.Accounts.EndSession(r.ctx, r.session); err != nil {
 		return err
 	}
-	r.setCookie(sessionCookie, "", -1)
+	r.setCookie(r.sessionCookie, "", -1)
 	return r.done("/signin", "signin.signed_out")
 }
 
-// keepSession is asked for while a user types, so that filling in a long form is not idleness.
+// keepSession counts as use of the session, and gives the token that its forms need. A page names
+// the account that it was shown to, so that one person's form is never sent in another's name.
 func keepSession(r *request) error {
-	r.w.WriteHeader(http.StatusNoContent)
-	return nil
+	if r.query("account") != r.who.Account {
+		return errForged.New()
+	}
+	r.w.Header().Set("Content-Type", "text/plain")
+	_, err := io.WriteString(r.w, r.csrfToken())
+	return err
 }
 
 // showLink serves the first administrator's link, invitations and password resets alike.

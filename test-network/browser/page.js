@@ -1,6 +1,6 @@
 // What the tests do inside a page. Each call evaluates this expression anew.
 (() => {
-  const scope = () => [...document.querySelectorAll("dialog[open]")].sort((a) => (a.id === "confirm" ? -1 : 1))[0] ?? document;
+  const scope = () => [...document.querySelectorAll("dialog[open]")].sort((a) => (a.matches("#confirm, #signed-out") ? -1 : 1))[0] ?? document;
   const visible = (selector) => [...scope().querySelectorAll(selector)].filter((e) => e.checkVisibility());
   const words = (element) => (element.innerText || element.ariaLabel || "").trim().replace(/\s+/g, " ");
 

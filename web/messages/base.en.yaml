@@ -62,3 +62,6 @@ error.500: Server error
 error.503: Not available now
 error.home: Go to the home page
 form.problem: "{{.Place}}: {{.Text}}"
+session.ended: Sign in again
+session.kept: "Your session has ended, or the server cannot be reached. What you typed is still here: sign in with the same account in a new tab, then come back and send it again."
+session.sign_in: Sign in in a new tab

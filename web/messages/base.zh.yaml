@@ -62,3 +62,6 @@ error.500: 服务器错误
 error.503: 暂时不可用
 error.home: 返回首页
 form.problem: "{{.Place}}：{{.Text}}"
+session.ended: 请重新登录
+session.kept: 登录已失效，或暂时无法连接服务器。已填写的内容仍在：请在新标签页中用同一账号登录，再回到本页重新提交。
+session.sign_in: 在新标签页登录

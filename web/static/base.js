@@ -162,11 +162,3 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   box.select();
 });
-
-// Typing is not idleness: without this, the session could end under a long form.
-let lastSeen = Date.now();
-on("input", ".workspace", () => {
-  if (Date.now() - lastSeen < 60_000) return;
-  lastSeen = Date.now();
-  fetch("/session").catch(() => {});
-});
