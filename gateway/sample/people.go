@@ -52,6 +52,10 @@ func (l *loader) people(ctx context.Context) (err error) {
 	if l.reviewer, err = l.account(ctx, accounts.Profile{Username: "reviewer", Name: "数据局审核员", Role: access.Reviewer}); err != nil {
 		return err
 	}
+	// A reviewer cannot publish what they imported, so a node needs a second.
+	if _, err = l.account(ctx, accounts.Profile{Username: "reviewer2", Name: "数据局复核员", Role: access.Reviewer}); err != nil {
+		return err
+	}
 	if _, err = l.account(ctx, accounts.Profile{Username: "auditor", Name: "审计员", Role: access.Auditor}); err != nil {
 		return err
 	}
