@@ -95,6 +95,18 @@ func TestVerifyNamesEachChangedFile(t *testing.T) {
 	c.finds(c.subject(), audit.PartLake, ledgerpb.BatchKey(c.code, 1))
 }
 
+func TestVerifyComparesTheStoresOfARunningNode(t *testing.T) {
+	c := newCity(t)
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(200 * time.Millisecond) {
+		report := c.passes(c.subject())
+		if strings.Count(fmt.Sprint(report.Checked), fmt.Sprintf("equal to what %d blocks give", report.Blocks)) == 2 {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatalf("the index and the state were not both compared in full: %+v", report)
+		}
+	}
+}
+
 func TestVerifyHoldsTheStoresAgainstTheChain(t *testing.T) {
 	c := newCity(t)
 	c.Stop()

@@ -90,6 +90,7 @@ func (c *Client) Start(ctx context.Context) error {
 	defer fail(nil)
 	c.running.Go(func() { c.follow(fail) })
 	c.running.Go(c.watch)
+	c.running.Go(c.settle)
 	if c.reach(starting, height) != nil {
 		return context.Cause(starting)
 	}

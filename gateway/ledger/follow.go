@@ -13,8 +13,11 @@ import (
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
-// maxDoubt is how long data may be served without confirming the ledger's height.
-const maxDoubt = 5 * time.Second
+const (
+	// maxDoubt is how long data may be served without confirming the ledger's height.
+	maxDoubt    = 5 * time.Second
+	settleEvery = 500 * time.Millisecond
+)
 
 // ErrBehind stops data access on a node that may have missed a revocation.
 var ErrBehind = fault.Define(fault.Unavailable, "ledger.unconfirmed",
@@ -81,6 +84,22 @@ func (c *Client) announce(transactions []blocks.Transaction) {
 	}
 	close(c.advanced)
 	c.advanced = make(chan struct{})
+}
+
+// settle puts the index on the disk shortly after it changes, since that is the copy which a
+// verification beside the running server compares.
+func (c *Client) settle() {
+	for height := uint64(0); c.reach(c.life, height+1) == nil; {
+		height = c.index.Head().Height
+		if err := c.index.Sync(); err != nil {
+			c.log.Warn("writing the index to disk", "error", err)
+		}
+		select {
+		case <-time.After(settleEvery):
+		case <-c.life.Done():
+			return
+		}
+	}
 }
 
 // await must be called before the transaction is submitted. The channel gets its validity once the

@@ -94,6 +94,9 @@ func readHead(db *pebble.DB) (*Head, error) {
 // Close releases the state. Snapshots must be closed first.
 func (s *State) Close() error { return s.db.Close() }
 
+// Sync puts all that is committed on the disk. Without it a crash loses only whole blocks.
+func (s *State) Sync() error { return s.db.LogData(nil, pebble.Sync) }
+
 // Head returns the end of the chain as last committed.
 func (s *State) Head() Head { return *s.head.Load() }
 

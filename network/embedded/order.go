@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/hyperledger/fabric-protos-go-apiv2/common"
 	"google.golang.org/protobuf/proto"
@@ -34,10 +35,15 @@ func (n *Node) submit(ctx context.Context, envelope []byte) error {
 // order cuts blocks without a timer: a lone transaction leaves at once, and those that arrive during one block's sync
 // share the next.
 func (n *Node) order() {
+	var idle <-chan time.Time
 	for {
 		select {
 		case <-n.running.Done():
 			return
+		case <-idle: // so that a verification beside the running node finds the state on the disk
+			if err := n.state.Sync(); err != nil {
+				n.config.Log.Warn("writing the ledger's state to disk", "error", err)
+			}
 		case first := <-n.queue:
 			batch := n.gather(first)
 			envelopes := make([][]byte, len(batch))
@@ -50,6 +56,7 @@ func (n *Node) order() {
 			for _, s := range batch {
 				s.done <- err
 			}
+			idle = time.After(250 * time.Millisecond)
 		}
 	}
 }
