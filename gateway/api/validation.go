@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -54,6 +55,9 @@ var parameterMessages = map[string]string{
 	"invalid float":     validation.MsgExpectedNumber,
 	"invalid date/time": validation.MsgExpectedRFC3339DateTime,
 }
+
+// unfitNumber is encoding/json's refusal of a number that the schema allowed, such as 1e99.
+var unfitNumber = regexp.MustCompile(`cannot unmarshal number \S+ into Go struct field \w*\.(\S+) of type`)
 
 // huma has only these two variables for changing the shape of its own errors.
 func init() {
@@ -115,6 +119,9 @@ func translateDetail(detail *huma.ErrorDetail) *fault.Error {
 	}
 	if choices, ok := strings.CutPrefix(message, "expected value to be one of "); ok {
 		return fault.ErrChoice.New(fmt.Sprintf("%.64v", detail.Value), strings.Trim(choices, `"`)).At(field)
+	}
+	if found := unfitNumber.FindStringSubmatch(message); found != nil {
+		return errType.New(fault.Text{EN: "a smaller whole number, in digits only", ZH: "更小的整数，且只用数字书写"}).At(found[1])
 	}
 	switch {
 	case message == validation.MsgUnexpectedProperty, message == "unknown query parameter":
