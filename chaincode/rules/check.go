@@ -58,7 +58,10 @@ func (c *checker) need(field string, present bool) {
 	}
 }
 
-func (c *checker) needText(field, text string) { c.need(field, strings.TrimSpace(text) != "") }
+// needText takes text that shows nothing, such as a zero-width space, for none.
+func (c *checker) needText(field, text string) {
+	c.need(field, strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.Is(unicode.Cf, r) }))
+}
 
 // text checks free text that is bound for the chain.
 func (c *checker) text(field, text string, limit int) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 
-	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/tabular"
@@ -63,7 +62,7 @@ func (s *Service) sortRows(rows []tabular.ListRow) (fresh, changed []Profile, er
 	seen := map[string]bool{}
 	for _, row := range rows {
 		agency := Profile{row.Get("name"), row.Get("credit_code")}.record()
-		if err := rules.CheckAgency(agency); err != nil {
+		if err := check(agency); err != nil {
 			for _, problem := range fault.From(err).Problems() {
 				problems.Add(problem.At(row.Place(problem.Field)))
 			}

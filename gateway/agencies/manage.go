@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -15,9 +16,13 @@ import (
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
-// ErrNameTaken keeps names unique within a node, because files and people name agencies by them.
-var ErrNameTaken = fault.Define(fault.Conflict, "agency.name_taken",
-	"this node already has an agency named %q", "本节点已有名为 %q 的部门")
+// Files and people name an agency by its id or its name, so a name must mean one agency of the node.
+var (
+	ErrNameTaken = fault.Define(fault.Conflict, "agency.name_taken",
+		"this node already has an agency named %q", "本节点已有名为 %q 的部门")
+	ErrName = fault.Define(fault.Invalid, "agency.name",
+		"%q cannot name an agency: a name has letters or Chinese characters", "%q 不能作为部门名称：名称须含有汉字或字母")
+)
 
 // Managers may create and change agencies.
 var Managers = []access.Role{access.SysAdmin, access.Reviewer}
@@ -29,8 +34,15 @@ type Profile struct {
 }
 
 func (p Profile) record() *ledgerpb.Agency {
-	return &ledgerpb.Agency{Name: strings.TrimSpace(p.Name), CreditCode: strings.ToUpper(strings.TrimSpace(p.CreditCode))}
+	name := strings.TrimSpace(p.Name)
+	if strings.ContainsAny(name, "\r\n\t") { // wrapped to fit a cell
+		name = tabular.CleanName(name)
+	}
+	return &ledgerpb.Agency{Name: name, CreditCode: strings.ToUpper(strings.TrimSpace(p.CreditCode))}
 }
+
+// Check refuses a profile that no agency could have.
+func (p Profile) Check() error { return check(p.record()) }
 
 func save(revision uint64, agency *ledgerpb.Agency) *ledgerpb.Command {
 	return &ledgerpb.Command{Body: &ledgerpb.Command_SaveAgency{SaveAgency: &ledgerpb.SaveAgency{Revision: revision, Agency: agency}}}
@@ -102,7 +114,15 @@ func checkFree(agency *ledgerpb.Agency, names map[string]string) error {
 	if holder := names[tabular.Key(agency.Name)]; holder != "" && holder != agency.Id {
 		return ErrNameTaken.New(agency.Name).At("name")
 	}
-	return rules.CheckAgency(agency)
+	return check(agency)
+}
+
+func check(agency *ledgerpb.Agency) error {
+	err := rules.CheckAgency(agency)
+	if err == nil && !strings.ContainsFunc(tabular.Key(agency.Name), unicode.IsLetter) {
+		return ErrName.New(agency.Name).At("name")
+	}
+	return err
 }
 
 func (s *Service) written(outcome *ledgerpb.Outcome, err error) (Agency, error) {

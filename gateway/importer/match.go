@@ -33,7 +33,7 @@ func (r *run) provider(text string) *provider {
 		case !r.settings.CreateAgencies || isNothing(text):
 			p.problem = errNoAgency.New(tabular.Excerpt(text))
 		default:
-			if err := rules.CheckAgency(&ledgerpb.Agency{Name: p.name}); err != nil {
+			if err := (agencies.Profile{Name: p.name}).Check(); err != nil {
 				p.problem = fault.From(err)
 			}
 		}
