@@ -10,6 +10,8 @@ import (
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
+const sessionCookie = "catalogchain_session"
+
 var errPasswordsDiffer = fault.Define(fault.Invalid, "console.passwords_differ",
 	"the two passwords differ", "两次输入的密码不一致")
 
@@ -23,11 +25,10 @@ func init() {
 // sessionCookieAt has the port in the name, since browsers share cookies between a host's ports
 // and several nodes may run on one host.
 func sessionCookieAt(publicURL string) string {
-	const name = "catalogchain_session"
 	if address, err := url.Parse(publicURL); err == nil && address.Port() != "" {
-		return name + "_" + address.Port()
+		return sessionCookie + "_" + address.Port()
 	}
-	return name
+	return sessionCookie
 }
 
 // signInPath leads back, after signing in, to the page that was asked for.
