@@ -14,7 +14,6 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/tabular"
-	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -42,10 +41,17 @@ const (
 type Service struct {
 	platform *platform.Platform
 	naming   sync.Mutex // held from checking that a name is free until the index shows it taken
+
+	loading sync.Mutex
+	loaded  *directory // nil once an agency has changed
 }
 
-// New returns the node's agencies.
-func New(p *platform.Platform) *Service { return &Service{platform: p} }
+// New returns the node's agencies. Call it before the ledger client starts.
+func New(p *platform.Platform) *Service {
+	s := &Service{platform: p}
+	p.Index.After(s.forget)
+	return s
+}
 
 func (s *Service) view(item index.Item) Agency {
 	a := item.GetAgency()
@@ -56,41 +62,6 @@ func (s *Service) view(item index.Item) Agency {
 		agency.State = Disabled
 	}
 	return agency
-}
-
-// All returns every node's agencies, by id.
-func (s *Service) All() ([]Agency, error) {
-	all := []Agency{}
-	err := s.platform.Index.Each(ledgerpb.AgencyKey(""), func(item index.Item) error {
-		all = append(all, s.view(item))
-		return nil
-	})
-	return all, err
-}
-
-// Find returns the agency with an id or, failing that, a name. Names match whatever their spacing
-// and width; this node's own agency comes before another's, and a merged one comes last.
-func (s *Service) Find(idOrName string) (Agency, error) {
-	if item, err := s.platform.Index.Get(ledgerpb.AgencyKey(idOrName)); err != nil {
-		return Agency{}, err
-	} else if item.Found() {
-		return s.view(item), nil
-	}
-	all, err := s.All()
-	if err != nil {
-		return Agency{}, err
-	}
-	var best Agency
-	name := tabular.Key(idOrName)
-	for _, a := range all {
-		if tabular.Key(a.Name) == name && (best.ID == "" || a.Own && (!best.Own || best.State == Merged)) {
-			best = a
-		}
-	}
-	if best.ID == "" {
-		return best, fault.ErrNotFound.New(rules.AgencyNoun, idOrName)
-	}
-	return best, nil
 }
 
 // Name returns an agency's name, or its id if it is unknown.
