@@ -6,7 +6,7 @@ func namePrefix(agency, level, name string) string {
 	return nameKeys + agency + "\x00" + level + "\x00" + name + "\x00"
 }
 
-// Named returns the codes of an agency's entries of one level whose latest version has this name.
+// Named returns the codes of an agency's entries of one level whose proposed version has this name.
 func (x *Index) Named(agency, level, name string) ([]string, error) {
 	return x.codes(namePrefix(agency, level, name))
 }

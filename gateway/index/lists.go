@@ -3,6 +3,7 @@ package index
 import (
 	"encoding/binary"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -37,7 +38,7 @@ func listings(item Item) []string {
 	switch body := item.Body.(type) {
 	case *ledgerpb.Record_Entry:
 		entry := body.Entry
-		lists, keys = []List{Entries}, []string{namePrefix(entry.Agency, entry.Level, entry.Latest.GetName()) + entry.Code}
+		lists, keys = []List{Entries}, []string{namePrefix(entry.Agency, entry.Level, rules.Proposed(entry).GetName()) + entry.Code}
 	case *ledgerpb.Record_Task:
 		lists = []List{Tasks, TasksOf(body.Task.Entry), TasksOf(body.Task.Agency)}
 	case *ledgerpb.Record_Batch:
