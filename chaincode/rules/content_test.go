@@ -37,7 +37,10 @@ func TestPersonalNumbersAreFoundHoweverTheyAreTyped(t *testing.T) {
 				t.Fatalf("%q: %v", before+text+after, problem)
 			}
 		}
-		for _, text := range []string{mobile, "+86" + mobile, "+86 " + mobile, width.Widen.String(mobile), mobile[:3] + "-" + mobile[3:7] + "-" + mobile[7:]} {
+		for _, text := range []string{
+			mobile, "+86" + mobile, "+86 " + mobile, width.Widen.String(mobile), mobile[:3] + "-" + mobile[3:7] + "-" + mobile[7:],
+			mobile[:3] + " " + mobile[3:], mobile[:3] + "\u00a0" + mobile[3:7] + "—" + mobile[7:],
+		} {
 			if problem := rules.CheckText(before + text + after); problem == nil || problem.Code != rules.ErrMobile.Code {
 				t.Fatalf("%q: %v", before+text+after, problem)
 			}

@@ -17,13 +17,19 @@ func LeastGrade(personal string) string {
 	return GradeGeneral1
 }
 
+// HigherGrade is the higher of two grades, either of which may be empty.
+func HigherGrade(a, b string) string {
+	if Grades.Rank(b) > Grades.Rank(a) {
+		return b
+	}
+	return a
+}
+
 // HighestGrade is the highest grade among the items, or empty if none is graded.
 func HighestGrade(items []*ledgerpb.Item) string {
 	highest := ""
 	for _, item := range items {
-		if Grades.Rank(item.Grade) > Grades.Rank(highest) {
-			highest = item.Grade
-		}
+		highest = HigherGrade(highest, item.Grade)
 	}
 	return highest
 }

@@ -50,6 +50,9 @@ func CreditCode(text string) bool {
 	return text[17] == alphabet[(31-sum%31)%31]
 }
 
+// groupMarks part the groups of a number: spaces and dashes, as typed or as a word processor sets them.
+const groupMarks = " \u00a0\u3000-\u2010\u2011\u2013\u2014"
+
 // findPersonal looks for a citizen id or a mobile number as people type them: in half- or
 // full-width digits, whole or in the customary groups.
 func findPersonal(text string) (citizenID, mobile bool) {
@@ -59,6 +62,9 @@ func findPersonal(text string) (citizenID, mobile bool) {
 		whole, three := groups[2], groups[0]+groups[1]+groups[2]
 		if groups == [3]int{3, 4, 4} || groups == [3]int{5, 4, 4} || groups == [3]int{6, 8, 4} {
 			whole = three
+		}
+		if groups[1] == 3 && groups[2] == 8 {
+			whole = 11
 		}
 		if whole >= 11 {
 			number := string(run[len(run)-whole:])
@@ -79,7 +85,7 @@ func findPersonal(text string) (citizenID, mobile bool) {
 			run = append(run, 'X')
 			groups[2]++
 			endGroup()
-		case (r == ' ' || r == '-' || r == '　') && groups[2] > 0:
+		case groups[2] > 0 && strings.ContainsRune(groupMarks, r):
 			endGroup()
 		default:
 			endGroup()
