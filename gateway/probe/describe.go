@@ -24,6 +24,13 @@ type shape struct {
 	source.Table
 	tallies []tally // by column
 	file    bool
+	// early is set while the entry is a draft that was never published, whose items' gaps may be filled.
+	early bool
+}
+
+// judges reports whether a column is looked at for personal information. Its item may be nil.
+func (s shape) judges(item *ledgerpb.Item) bool {
+	return item == nil || s.early && item.Grade == "" && item.Personal == ""
 }
 
 // describe returns content whose items fit the shape, and the suggestions that it applied. What
@@ -41,17 +48,24 @@ func describe(base *ledgerpb.Content, s shape, d Defaults) (*ledgerpb.Content, [
 		if item == nil && !s.file && bookkeeping(s.Table, column) {
 			continue
 		}
-		if item == nil {
+		judged, kept := s.judges(item), item != nil
+		if !kept {
 			item = newItem(column, s.file, taken)
+			content.Items = append(content.Items, item)
+		}
+		if judged {
 			item.Grade = d.Grade
 			text := column.Class == source.Text || column.Class == source.LongText
 			if found := suggest(column.Name, column.Comment, text, &s.tallies[i]); found != nil {
-				item.Personal, item.Grade = found.Personal, higher(d.Grade, found.Grade)
+				item.Personal, item.Grade = found.Personal, rules.HigherGrade(d.Grade, found.Grade)
 				suggestions = append(suggestions, *found)
 			}
-			content.Items = append(content.Items, item)
-		} else if s.file {
+		}
+		if kept && s.file {
 			continue // a guess from a sample does not overrule an item
+		}
+		if s.early && !s.file {
+			item.Field = cmp.Or(item.Field, column.Name)
 		}
 		if !sameType(item, column) {
 			item.Type, item.Length, item.Scale = itemTypes[column.Class][0], column.Length, column.Scale
@@ -60,7 +74,7 @@ func describe(base *ledgerpb.Content, s shape, d Defaults) (*ledgerpb.Content, [
 			item.Key, item.Required = column.Key, item.Required && column.Required
 		}
 	}
-	content.Grade = higher(content.Grade, rules.HighestGrade(content.Items))
+	content.Grade = rules.HigherGrade(content.Grade, rules.HighestGrade(content.Items))
 	content.Abstract = cmp.Or(content.Abstract, fit(s.Comment, rules.MaxText))
 	if s.file {
 		content.Format = cmp.Or(content.Format, "spreadsheet")
@@ -115,11 +129,4 @@ func fit(comment string, longest int) string {
 		return ""
 	}
 	return comment
-}
-
-func higher(a, b string) string {
-	if rules.Grades.Rank(b) > rules.Grades.Rank(a) {
-		return b
-	}
-	return a
 }

@@ -108,13 +108,13 @@ func (d *drafter) planTable(ctx context.Context, row probed) *plan {
 	return p
 }
 
-// sample looks at the rows of the tables that will gain items. One that cannot be read in time, or
+// sample looks at the rows of the tables with columns to judge. One that cannot be read in time, or
 // at all, is drafted from its names and comments alone.
 func sample(ctx context.Context, conn *source.Conn, plans []*plan) {
 	var sampling errgroup.Group
 	sampling.SetLimit(sideBySide)
 	for _, p := range plans {
-		if p.err == nil && slices.Contains(p.pair(p.Content.Items), nil) {
+		if p.err == nil && slices.ContainsFunc(p.pair(p.Content.Items), p.judges) {
 			sampling.Go(func() error {
 				p.unsampled = conn.Sample(ctx, p.Table, sampledRows, func(column int, value string) { p.tallies[column].see(value) }) != nil
 				return nil

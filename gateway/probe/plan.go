@@ -34,7 +34,7 @@ type Drafted struct {
 	Name        string       `json:"name,omitempty"`
 	Items       int          `json:"items"`
 	Grade       string       `json:"grade,omitempty"`
-	Suggestions []Suggestion `json:"suggestions,omitempty" doc:"The new items that were graded as personal information"`
+	Suggestions []Suggestion `json:"suggestions,omitempty" doc:"The items that were graded as personal information"`
 	Unsampled   bool         `json:"unsampled,omitempty" doc:"Its rows could not be read, so only names and comments were used"`
 }
 
@@ -68,12 +68,13 @@ func (d *drafter) revise(p *plan, code string) error {
 	if !d.catalog.Insider(d.who, entry) {
 		return rules.ErrOtherAgency.New()
 	}
+	p.early = entry.Live == nil && (entry.Stage == rules.StateDraft || entry.Stage == rules.StateReturned)
 	p.Draft = catalog.Draft{Code: entry.Code, Revision: item.Revision, Content: d.reader.Content(entry.Code, rules.Proposed(entry))}
 	return d.reader.Err
 }
 
 // name plans a new entry, or takes up the agency's entry of that name if it describes nothing else:
-// it has no table, and has no items or just these. That is an earlier run's, or one from an import.
+// it has no table, and has no items or ones that fit. That is an earlier run's, or one from an import.
 func (d *drafter) name(ctx context.Context, p *plan, name string) error {
 	codes, err := d.platform.Index.Named(d.agency, rules.LevelData, name)
 	if err != nil {
@@ -86,12 +87,12 @@ func (d *drafter) name(ctx context.Context, p *plan, name string) error {
 	case len(codes) == 0:
 		p.Draft = catalog.Draft{Agency: d.agency, Content: &ledgerpb.Content{Name: name}}
 	default:
-		linked, err := d.probed(ctx, `entry = $1`, codes[0])
+		linked, err := d.probed(ctx, `entry = $1 AND source IN (SELECT id FROM sources WHERE agency = $2)`, codes[0], d.agency)
 		if err = cmp.Or(err, d.revise(p, codes[0])); err != nil {
 			return err
 		}
 		if len(linked) > 0 || len(p.Content.Items) > 0 && !p.fits(p.Content.Items) {
-			p.Draft = catalog.Draft{}
+			p.Draft, p.early = catalog.Draft{}, false
 			return ErrNameTaken.New(name)
 		}
 	}
@@ -99,13 +100,14 @@ func (d *drafter) name(ctx context.Context, p *plan, name string) error {
 	return nil
 }
 
-// fits reports whether the items and the columns are the same ones, whatever their types.
+// fits reports whether the items and the columns are the same ones, whatever their types. A table
+// may have more columns than an early draft, since a spreadsheet lists only those that matter.
 func (s shape) fits(items []*ledgerpb.Item) bool {
 	paired := 0
 	for i, item := range s.pair(items) {
 		if item != nil {
 			paired++
-		} else if s.file || !bookkeeping(s.Table, s.Columns[i]) {
+		} else if s.file || !s.early && !bookkeeping(s.Table, s.Columns[i]) {
 			return false
 		}
 	}

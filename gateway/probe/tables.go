@@ -161,6 +161,12 @@ func (s *Service) Link(ctx context.Context, p access.Principal, id string, link 
 func (s *Service) keepLinks(ctx context.Context, id string, links ...Link) error {
 	return store.Tx(ctx, s.platform.DB, func(tx *sql.Tx) error {
 		for _, link := range links {
+			// An entry that was handed over may still be tied to a table of its former agency.
+			_, err := tx.ExecContext(ctx, `UPDATE probed_tables SET entry = NULL, raised = '' WHERE entry = $2
+				AND source IN (SELECT id FROM sources WHERE agency <> (SELECT agency FROM sources WHERE id = $1))`, id, link.Code)
+			if err != nil {
+				return err
+			}
 			others, err := store.All(ctx, tx, store.Value[string],
 				`SELECT name FROM probed_tables WHERE entry = $3 AND NOT (source = $1 AND name = $2)`, id, link.Table, link.Code)
 			if err != nil {
