@@ -1,13 +1,9 @@
 package web
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
-	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
@@ -129,19 +125,16 @@ func verifyAll(r *request, refs []catalog.Ref) ([]catalog.Result, error) {
 
 // editAll sets the fields that were filled in. Tags and links are added; ways of sharing replace.
 func editAll(r *request, refs []catalog.Ref) ([]catalog.Result, error) {
-	patch := catalog.Patch{Entries: refs}
+	patch := catalog.Patch{
+		Entries: refs, OnlyEmpty: r.value("only_empty") != "",
+		ItemDefaults: catalog.ItemDefaults{Type: r.value("item_defaults.type"), Grade: r.value("item_defaults.grade")},
+	}
 	var err error
 	if patch.Set, patch.Private, err = r.readContent(); err != nil {
 		return nil, err
 	}
-	if patch.Set.SharingModes != nil {
+	if patch.Set.SharingModes != nil && !patch.OnlyEmpty {
 		patch.Clear = []string{"sharing_modes"}
-	}
-	// What is wrong with the values themselves belongs beside their fields, not with every entry.
-	sample := proto.CloneOf(patch.Set)
-	sample.Name = cmp.Or(sample.Name, "-")
-	if err := rules.CheckDraft(rules.LevelData, sample); err != nil {
-		return nil, err
 	}
 	return r.gw.Catalog.EditAll(r.ctx, r.who, patch)
 }

@@ -20,6 +20,9 @@ var stepStates = map[string]string{
 	rules.Publish: rules.StateSigned, rules.TakeOffline: rules.StateSigned, rules.Republish: rules.StateOffline, rules.RequestOffline: rules.StatePublished,
 }
 
+// stepIntents tells apart the two steps that start from the same state.
+var stepIntents = map[string]string{rules.Publish: rules.IntentPublish, rules.TakeOffline: rules.IntentOffline}
+
 var (
 	editedTexts = []string{"abstract", "category", "office", "legal-basis", "network", "format", "cycle", "sharing", "sharing-conditions",
 		"no-sharing-reason", "no-sharing-basis", "opening", "opening-conditions", "grade"}
@@ -31,19 +34,23 @@ func init() {
 	entries := group("catalog", "")
 	for _, step := range rules.Steps {
 		selecting(remote(entries, strings.ReplaceAll(step.Value, "_", "-")+" [CODE...]", step.Label.EN+" ("+step.Label.ZH+")", func(c *call) error {
-			return c.inBulk("step", stepStates[step.Value], map[string]any{"action": step.Value, "reason": c.flag("reason")})
+			state := stepStates[step.Value]
+			if state == "" && c.flag("all") == "true" && c.flag("state") == "" {
+				return errors.New("with --all, give --state submitted or --state signed")
+			}
+			return c.inBulk("step", state, stepIntents[step.Value], map[string]any{"action": step.Value, "reason": c.flag("reason")})
 		})).Flags().String("reason", "", "why; it stays off chain")
 	}
 
 	edit := selecting(remote(entries, "edit [CODE...]", "Make the same change to many entries", func(c *call) error {
-		patch, set := c.fields("clear"), map[string]any{}
+		patch, set := c.fields("clear", "only-empty"), map[string]any{}
 		for _, name := range slices.Concat(editedTexts, editedLists, editedMarks) {
 			for _, value := range c.fields("set-" + name) {
 				set[strings.ReplaceAll(name, "-", "_")] = value
 			}
 		}
-		patch["set"] = set
-		return c.inBulk("edit", rules.StateDraft, patch)
+		patch["set"], patch["item_defaults"] = set, catalog.ItemDefaults{Type: c.flag("item-type"), Grade: c.flag("item-grade")}
+		return c.inBulk("edit", rules.StateDraft, "", patch)
 	}))
 	for _, name := range editedTexts {
 		edit.Flags().String("set-"+name, "", "the new value")
@@ -55,9 +62,12 @@ func init() {
 		edit.Flags().Bool("set-"+name, false, "declare that this assessment was done")
 	}
 	edit.Flags().StringSlice("clear", nil, "fields to empty first, such as tags")
+	edit.Flags().Bool("only-empty", false, "set a field only where it is empty")
+	edit.Flags().String("item-type", "", "the type of items that have none")
+	edit.Flags().String("item-grade", "", "the grade of items that have none")
 
 	selecting(remote(entries, "hand-over [CODE...]", "Give entries, with their drafts, tasks and grants, to another agency", func(c *call) error {
-		return c.inBulk("hand-over", "", map[string]any{"agency": c.flag("to")})
+		return c.inBulk("hand-over", "", "", map[string]any{"agency": c.flag("to")})
 	})).Flags().String("to", "", "the id or name of the new owner")
 }
 
@@ -67,7 +77,7 @@ func selecting(cmd *cobra.Command) *cobra.Command {
 }
 
 // selection returns the entries that the arguments name, or that --all finds, pinned as they were found.
-func (c *call) selection(state string) (refs []catalog.Ref, err error) {
+func (c *call) selection(state, intent string) (refs []catalog.Ref, err error) {
 	switch all := c.flag("all") == "true"; {
 	case all == (len(c.args) > 0) || !all && len(c.fields(searchFilters...)) > 0:
 		return nil, errors.New("give either codes, or --all with any filters")
@@ -87,7 +97,8 @@ func (c *call) selection(state string) (refs []catalog.Ref, err error) {
 			return refs, err
 		}
 		for _, hit := range found.Entries {
-			if hit.Revision != 0 { // without one it is another agency's
+			// Without a revision it is another agency's.
+			if hit.Revision != 0 && (intent == "" || hit.Intent == intent) {
 				refs = append(refs, catalog.Ref{Code: hit.Code, Revision: hit.Revision})
 			}
 		}
@@ -102,8 +113,8 @@ type bulkReport struct {
 	} `json:"results"`
 }
 
-func (c *call) inBulk(operation, state string, request map[string]any) error {
-	refs, err := c.selection(state)
+func (c *call) inBulk(operation, state, intent string, request map[string]any) error {
+	refs, err := c.selection(state, intent)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package catalog_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -10,6 +11,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/agencies"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
+	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -49,5 +51,57 @@ func TestSearchSurvivesRestartsAndLostFiles(t *testing.T) {
 		wantFound(t, n, owner.Cataloger, catalog.Query{Text: "监督管理"}, 2)
 		wantFound(t, n, other.Cataloger, catalog.Query{Text: "企业"}, 1)
 		wantFound(t, n, other.Cataloger, catalog.Query{State: rules.StateDraft}, 0)
+	}
+}
+
+func TestNamesFollowChanges(t *testing.T) {
+	n, ctx := gatewaytest.Start(t), t.Context()
+	owner := n.Agency("工商局")
+	wantFound(t, n, owner.Cataloger, catalog.Query{Agency: "工商局"}, 0)
+	code := n.Publish(owner, gatewaytest.Content("原名", &ledgerpb.Item{Name: "编号"}))
+	_, err := n.Agencies.Update(ctx, gatewaytest.SysAdmin, owner.ID, agencies.Profile{Name: "市场监管局"})
+	n.Must(err)
+	wantFound(t, n, owner.Cataloger, catalog.Query{Agency: "市场 监管局"}, 1)
+	if _, err := n.Agencies.Find("工商局"); !fault.ErrNotFound.Is(err) {
+		t.Errorf("the agency's former name: %v", err)
+	}
+
+	// Imports and probes find entries by name, and would otherwise make this one again.
+	entry, err := n.Catalog.Get(ctx, owner.Cataloger, code)
+	n.Must(err)
+	_, err = n.Catalog.Save(ctx, owner.Cataloger, catalog.Draft{Code: code, Revision: entry.Revision, Content: &ledgerpb.Content{Name: "弃用名"}})
+	n.Must(err)
+	_, err = n.Catalog.Step(ctx, owner.Cataloger, catalog.Ref{Code: code}, catalog.Step{Action: rules.Discard})
+	n.Must(err)
+	for name, want := range map[string][]string{"原名": {code}, "弃用名": nil} {
+		if got, err := n.Index.Named(owner.ID, rules.LevelData, name); err != nil || !slices.Equal(got, want) {
+			t.Errorf("after a discarded renaming, %s names %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestBulkEditFitsEachEntry(t *testing.T) {
+	n, ctx := gatewaytest.Start(t), t.Context()
+	clerk := n.Agency("民政局").Cataloger
+	saved, err := n.Catalog.SaveAll(ctx, clerk, []catalog.Draft{
+		{Level: rules.LevelDuty, Content: &ledgerpb.Content{Name: "养老服务"}},
+		{Content: &ledgerpb.Content{Name: "名册", Cycle: "yearly", Items: []*ledgerpb.Item{{Name: "证件号", Personal: rules.PersonalSensitive}}}},
+	})
+	n.Must(err)
+	patch := catalog.Patch{
+		Entries:      []catalog.Ref{{Code: saved[0].Code}, {Code: saved[1].Code}},
+		Set:          &ledgerpb.Content{Cycle: "sometimes", Grade: rules.GradeGeneral1},
+		ItemDefaults: catalog.ItemDefaults{Grade: rules.GradeGeneral1},
+	}
+	if _, err := n.Catalog.EditAll(ctx, clerk, patch); err == nil || fault.From(err).Field != "cycle" {
+		t.Errorf("an unknown cycle: %v", err)
+	}
+	patch.Set.Cycle = "daily"
+	results, err := n.Catalog.EditAll(ctx, clerk, patch)
+	n.Must(err)
+	data, err := n.Catalog.Get(ctx, clerk, saved[1].Code)
+	n.Must(err)
+	if c := data.Content; results[0].Outcome != catalog.Unchanged || c.Cycle != "daily" || c.Grade != rules.GradeGeneral4 || c.Items[0].Grade != c.Grade {
+		t.Errorf("the duty is %s, and the data %v", results[0].Outcome, c)
 	}
 }

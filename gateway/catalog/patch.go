@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -25,6 +24,15 @@ type Patch struct {
 	Clear   []string          `json:"clear,omitempty" doc:"Fields to empty first, such as tags"`
 	Set     *ledgerpb.Content `json:"set,omitempty" doc:"Fields to set; lists are added to"`
 	Private *Private          `json:"private,omitempty" doc:"Contact fields to set"`
+
+	OnlyEmpty    bool         `json:"only_empty,omitempty" doc:"Set a field only where it is empty"`
+	ItemDefaults ItemDefaults `json:"item_defaults,omitzero" doc:"For the items that lack them"`
+}
+
+// ItemDefaults fill gaps in items, and change nothing that an item already says.
+type ItemDefaults struct {
+	Type  string `json:"type,omitempty"`
+	Grade string `json:"grade,omitempty"`
 }
 
 // EditAll writes a new version of each entry that the patch changes.
@@ -34,7 +42,7 @@ func (s *Service) EditAll(ctx context.Context, p access.Principal, patch Patch) 
 	}
 	b := bulk{service: s, who: p}
 	for _, ref := range patch.Entries {
-		b.add(ctx, ref.Code, []any{ref, patch.Clear, patch.Set, patch.Private}, func() (*ledgerpb.Command, error) {
+		b.add(ctx, ref.Code, []any{ref, patch.Clear, patch.Set, patch.Private, patch.OnlyEmpty, patch.ItemDefaults}, func() (*ledgerpb.Command, error) {
 			draft, err := s.patched(ctx, p, ref, patch)
 			if err != nil {
 				return nil, err
@@ -49,16 +57,26 @@ func contentField(name string) protoreflect.FieldDescriptor {
 	return (*ledgerpb.Content)(nil).ProtoReflect().Descriptor().Fields().ByName(protoreflect.Name(name))
 }
 
+// check reports what is wrong with the values themselves once, and not with every entry.
 func (p Patch) check() error {
 	if p.Set.GetName() != "" || len(p.Set.GetItems()) > 0 || slices.Contains(p.Clear, "name") || slices.Contains(p.Clear, "items") {
 		return ErrNotInBulk.New().At("set")
 	}
 	for _, name := range p.Clear {
 		if contentField(name) == nil || name == "private" {
-			return fault.ErrChoice.New(name, strings.Join([]string{"category", "tags", "links", "sharing_modes", "…"}, ", ")).At("clear")
+			return fault.ErrNotFound.New(fault.Text{EN: "field", ZH: "字段"}, name).At("clear")
 		}
 	}
-	return nil
+	if problem := rules.ItemTypes.Check(p.ItemDefaults.Type); problem != nil {
+		return problem.At("item_defaults.type")
+	}
+	if problem := rules.Grades.Check(p.ItemDefaults.Grade); problem != nil {
+		return problem.At("item_defaults.grade")
+	}
+	sample := &ledgerpb.Content{Name: "-"}
+	proto.Merge(sample, p.Set)
+	tidy(sample)
+	return rules.CheckDraft(rules.LevelData, sample)
 }
 
 func (s *Service) patched(ctx context.Context, p access.Principal, ref Ref, patch Patch) (Draft, error) {
@@ -77,13 +95,71 @@ func (s *Service) patched(ctx context.Context, p access.Principal, ref Ref, patc
 		if err != nil {
 			return Draft{}, err
 		}
-		draft.Private = &Private{cmp.Or(set.Contact, was.Contact), cmp.Or(set.Phone, was.Phone), cmp.Or(set.Email, was.Email), was.Extra}
+		first, then := *set, was
+		if patch.OnlyEmpty {
+			first, then = then, first
+		}
+		draft.Private = &Private{cmp.Or(first.Contact, then.Contact), cmp.Or(first.Phone, then.Phone), cmp.Or(first.Email, then.Email), was.Extra}
 	}
-	for _, name := range patch.Clear {
+	patch.apply(entry.Level, content)
+	return draft, nil
+}
+
+var (
+	dataFields = []string{
+		"format", "cycle", "sharing", "sharing_conditions", "no_sharing_reason", "no_sharing_basis", "sharing_modes",
+		"opening", "opening_conditions", "grade", "secrecy_assessed", "privacy_assessed",
+	}
+	// leftOut names the fields that a level does not take, so that a selection may mix levels.
+	leftOut = map[string][]string{
+		rules.LevelDuty:   append([]string{"network", "links"}, dataFields...),
+		rules.LevelSystem: dataFields,
+		rules.LevelData:   {"network"},
+	}
+)
+
+// values returns those of the patch's fields that one entry takes.
+func (p Patch) values(level string, content *ledgerpb.Content) *ledgerpb.Content {
+	set := new(ledgerpb.Content)
+	proto.Merge(set, p.Set)
+	for _, name := range leftOut[level] {
+		set.ProtoReflect().Clear(contentField(name))
+	}
+	if !p.OnlyEmpty {
+		return set
+	}
+	for field := range content.ProtoReflect().Range {
+		set.ProtoReflect().Clear(field)
+	}
+	// What the entry's own sharing and opening do not call for is no gap.
+	sharing := cmp.Or(content.Sharing, set.Sharing)
+	if sharing != rules.ShareOnCondition {
+		set.SharingConditions = ""
+	}
+	if sharing == rules.ShareNever {
+		set.SharingModes = nil
+	} else {
+		set.NoSharingReason, set.NoSharingBasis = "", ""
+	}
+	if cmp.Or(content.Opening, set.Opening) != rules.OpenOnCondition {
+		set.OpeningConditions = ""
+	}
+	return set
+}
+
+func (p Patch) apply(level string, content *ledgerpb.Content) {
+	for _, name := range p.Clear {
 		content.ProtoReflect().Clear(contentField(name))
 	}
-	if patch.Set != nil {
-		proto.Merge(content, patch.Set)
+	proto.Merge(content, p.values(level, content))
+	for _, item := range content.Items {
+		item.Type = cmp.Or(item.Type, p.ItemDefaults.Type)
+		if item.Grade == "" && p.ItemDefaults.Grade != "" {
+			item.Grade = rules.HigherGrade(p.ItemDefaults.Grade, rules.LeastGrade(item.Personal))
+		}
+	}
+	if p.Set.GetGrade() != "" || p.ItemDefaults.Grade != "" {
+		content.Grade = rules.HigherGrade(content.Grade, rules.HighestGrade(content.Items))
 	}
 	tidy(content)
 	for _, list := range []*[]string{&content.Tags, &content.Links, &content.Related, &content.SharingModes} {
@@ -94,5 +170,4 @@ func (s *Service) patched(ctx context.Context, p access.Principal, ref Ref, patc
 			return again
 		})
 	}
-	return draft, nil
 }
