@@ -26,6 +26,12 @@ func (c catalogCity) in(t *testing.T) catalogCity {
 	return c
 }
 
+// ownedBy returns the city with a new agency as the owner, for a subtest that counts all it has.
+func (c catalogCity) ownedBy(name string) catalogCity {
+	c.owner = c.node.Agency(name)
+	return c.in(c.t)
+}
+
 func (c catalogCity) auditor() *harness.User { return c.node.As(access.Auditor, "").In(c.t) }
 
 func entryURL(code string) string { return "/entries/" + strings.Replace(code, "/", "-", 1) }

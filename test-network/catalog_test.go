@@ -30,6 +30,10 @@ func TestCatalogLifecycle(t *testing.T) {
 		{"levels and lineage", catalogLineage},
 		{"structure change", catalogStructure},
 		{"categories and code lists", catalogReference},
+		{"import and export", catalogImport},
+		{"probe and drift", catalogProbe},
+		{"open data", catalogOpenData},
+		{"an agency's afternoon", catalogAfternoon},
 		{"hand-over and merger", catalogHandOver},
 	} {
 		t.Run(part.name, func(t *testing.T) { part.test(t, city.in(t)) })
@@ -157,6 +161,14 @@ func catalogBulk(t *testing.T, c catalogCity) {
 	clerk.CLI("catalog", "discard", "--all", "--tag", "成批")
 	for state, count := range map[string]int{"published": 4, "returned": 1, "discarded": 1, "draft": 0} {
 		clerk.CLIJSON("catalog", "search", "批量目录", "--state", state).Want(t, fmt.Sprint("total=", count))
+	}
+
+	clerk.Call("POST /entries/bulk/step", harness.Fields{"entries": refs[:1], "action": "submit"})
+	clerk.Call("POST /entries/bulk/step", harness.Fields{"entries": refs[1:2], "action": "request_offline", "reason": "停用"})
+	c.owner.Approver.Run("", "catalog", "return", "--all", "--reason", "重复").Want(t, 1, "--state")
+	c.owner.Approver.CLI("catalog", "sign", "--all", "--tag", "成批")
+	for step, ref := range map[string]harness.Fields{"publish": refs[0], "take-offline": refs[1]} {
+		c.reviewer.CLIJSON("catalog", step, "--all", "--tag", "成批").Want(t, fmt.Sprint("results.0.code=", ref["code"]), "results.1=")
 	}
 }
 

@@ -2,7 +2,6 @@ package testnetwork
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -60,29 +59,6 @@ func TestImportGoesOnAfterACrash(t *testing.T) {
 	reviewer.Get("/entries?limit=1").Want(t, fmt.Sprint("total=", entries))
 	reviewer.Get("/agencies").Want(t, "total=5")
 	reviewer.CLIJSON("catalog", "import", file).Want(t, "created=0", "updated=0", fmt.Sprint("unchanged=", entries))
-}
-
-func TestImportCommand(t *testing.T) {
-	t.Parallel()
-	cataloger := harness.Serve(t).Agency("民政局").Cataloger
-	file := harness.File(t, "目录 1.csv", "民政局目录\n叫什么,更新周期\n养老机构,每月\n低保家庭,每曰\n")
-	if got := cataloger.Run("", "catalog", "import", file); got.Status == 0 || !strings.Contains(got.Stderr, "no column holds the entries' names") {
-		t.Errorf("without a mapping: %s", got)
-	}
-	got := cataloger.Run("", "catalog", "import", file, "--map", "叫什么=name", "--json")
-	want := `{"created":1,"updated":0,"unchanged":0,"rejected":[{"row":4,"reason":"B4:\"每曰\"isnotoneof:Realtime;`
-	if got.Status != 1 || !strings.HasPrefix(strings.Join(strings.Fields(got.Stdout), ""), want) || !strings.Contains(got.Stderr, "A1: not read: 民政局目录") {
-		t.Errorf("with a bad row: %s", got)
-	}
-
-	for _, command := range [][2]string{{"template", "template.xlsx"}, {"export", "export.csv"}} {
-		saved := filepath.Join(t.TempDir(), command[1])
-		cataloger.CLI("catalog", command[0], "-o", saved)
-		cataloger.CLIJSON("catalog", "import", saved).Want(t, "created=0", "updated=0")
-		if content, err := os.ReadFile(saved); err != nil || strings.Contains(string(content), ",养老机构,民政局,") != (command[0] == "export") {
-			t.Errorf("%s: %.200q, %v", command[0], content, err)
-		}
-	}
 }
 
 func TestFileReadCommand(t *testing.T) {
