@@ -33,12 +33,17 @@ type entryPage struct {
 // Can reports whether the user may take an action now.
 func (p entryPage) Can(action string) bool { return slices.Contains(p.Actions, action) }
 
-// Steps lists the steps that the user may take now, the one that leads onward last.
+// Steps lists the steps that the user may take now, the one that leads onward last. A change of
+// structure leads onward by going offline: submitting it would be refused.
 func (p entryPage) Steps() []stepButton {
 	var steps []stepButton
 	for _, action := range slices.Backward(p.Actions) {
-		if action != rules.Edit {
-			steps = append(steps, newStepButton(action))
+		step := newStepButton(action)
+		if p.Impact.NeedsOffline && action == rules.RequestOffline {
+			step.Class = "primary"
+		}
+		if action != rules.Edit && (action != rules.Submit || !p.Impact.NeedsOffline) {
+			steps = append(steps, step)
 		}
 	}
 	return steps

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -33,7 +34,7 @@ func (c comparison) Changed() bool {
 
 // compareWork shows what a request under review would publish, beside what is published now.
 func (r *request) compareWork(entry catalog.Entry) comparison {
-	if entry.Live == nil || entry.Proposed == nil {
+	if entry.Live == nil || entry.Proposed == nil || entry.Intent == rules.IntentOffline {
 		only := cmp.Or(entry.Live, entry.Proposed)
 		c := r.compare(entry.Level, only, only, nil)
 		c.Before = ""
@@ -68,7 +69,7 @@ func (r *request) compare(level string, before, after *catalog.Version, changes 
 	}
 	for _, change := range changes {
 		if change.Kind == catalog.Removed && change.Field == "" {
-			c.Items = append(c.Items, comparedRow{change.Item, change.Kind, r.itemParts(oldItems[change.Item]), nil})
+			c.Items = append(c.Items, comparedRow{change.Item, change.Kind, markMissing(r.itemParts(oldItems[change.Item]), nil), nil})
 		} else if change.Field == "items" {
 			c.Items = append(c.Items, compareRow(r.t("compare.order"), []comparedPart{{Text: change.Before}}, []comparedPart{{Text: change.After}}))
 		}

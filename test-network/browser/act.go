@@ -10,7 +10,9 @@ import (
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 //go:embed page.js
@@ -38,7 +40,16 @@ func (b *Browser) Fill(pairs ...string) {
 // Keys types on the keyboard.
 func (b *Browser) Keys(keys string) {
 	b.t.Helper()
-	run(b, "typing", chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		// The text goes with the key going down, as on a keyboard, so that a page can prevent it.
+		events := kb.Encode(key)
+		events[0].Text = events[1].Text
+		for _, event := range []*input.DispatchKeyEventParams{events[0], events[len(events)-1]} {
+			if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event); err != nil {
+				b.t.Fatalf("typing %q: %v", key, err)
+			}
+		}
+	}
 }
 
 // Paste pastes text where the cursor is.
