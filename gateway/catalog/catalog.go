@@ -30,11 +30,12 @@ type Service struct {
 	indexed, saved atomic.Uint64
 
 	copyChecks, resourceChecks []Check
+	personalIn                 func(*ledgerpb.Item) string
 }
 
 // New brings the text index level with the record index. Call it before the ledger client starts.
 func New(p *platform.Platform, a *agencies.Service) (*Service, error) {
-	s := &Service{platform: p, agencies: a}
+	s := &Service{platform: p, agencies: a, personalIn: (*ledgerpb.Item).GetPersonal}
 	return s, s.openText()
 }
 

@@ -35,6 +35,10 @@ type ItemDefaults struct {
 	Grade string `json:"grade,omitempty"`
 }
 
+// RecognizePersonal gives bulk edits a way to tell the kind of personal information that an item
+// seems to hold, so that a default grade is not too low for it. Call it before serving.
+func (s *Service) RecognizePersonal(in func(*ledgerpb.Item) string) { s.personalIn = in }
+
 // EditAll writes a new version of each entry that the patch changes.
 func (s *Service) EditAll(ctx context.Context, p access.Principal, patch Patch) ([]Result, error) {
 	if err := cmp.Or(p.Require(Drafters...), checkBulk("entries", len(patch.Entries)), patch.check()); err != nil {
@@ -101,7 +105,7 @@ func (s *Service) patched(ctx context.Context, p access.Principal, ref Ref, patc
 		}
 		draft.Private = &Private{cmp.Or(first.Contact, then.Contact), cmp.Or(first.Phone, then.Phone), cmp.Or(first.Email, then.Email), was.Extra}
 	}
-	patch.apply(entry.Level, content)
+	patch.apply(entry.Level, content, s.personalIn)
 	return draft, nil
 }
 
@@ -147,7 +151,7 @@ func (p Patch) values(level string, content *ledgerpb.Content) *ledgerpb.Content
 	return set
 }
 
-func (p Patch) apply(level string, content *ledgerpb.Content) {
+func (p Patch) apply(level string, content *ledgerpb.Content, personalIn func(*ledgerpb.Item) string) {
 	for _, name := range p.Clear {
 		content.ProtoReflect().Clear(contentField(name))
 	}
@@ -155,6 +159,7 @@ func (p Patch) apply(level string, content *ledgerpb.Content) {
 	for _, item := range content.Items {
 		item.Type = cmp.Or(item.Type, p.ItemDefaults.Type)
 		if item.Grade == "" && p.ItemDefaults.Grade != "" {
+			item.Personal = cmp.Or(item.Personal, personalIn(item))
 			item.Grade = rules.HigherGrade(p.ItemDefaults.Grade, rules.LeastGrade(item.Personal))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/proto/fault"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
 // Suggestion says that a column seems to hold personal information, and why. It never quotes a value.
@@ -166,6 +167,14 @@ func suggest(name, comment string, text bool, sampled *tally) *Suggestion {
 		return s
 	}
 	return nil
+}
+
+// personalIn judges an item by its names alone.
+func personalIn(item *ledgerpb.Item) string {
+	if found := suggest(item.Field, item.Name, false, &tally{}); found != nil {
+		return found.Personal
+	}
+	return ""
 }
 
 // printable drops what the chain would refuse as a character.

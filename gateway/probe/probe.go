@@ -39,6 +39,7 @@ type Service struct {
 func New(p *platform.Platform, sources *source.Service, c *catalog.Service, i *inbox.Service) *Service {
 	s := &Service{platform: p, sources: sources, catalog: c, inbox: i}
 	c.CheckResource(s.checkResource)
+	c.RecognizePersonal(personalIn)
 	p.Index.Before(s.followMergers)
 	jobs.Handle(p.Jobs, s.work)
 	p.Jobs.Every(roundInterval, round{})
