@@ -71,7 +71,9 @@ func (v visitor) send(method, path string, form url.Values) *httptest.ResponseRe
 	return w
 }
 
-func (v visitor) get(path string) *httptest.ResponseRecorder { return v.send(http.MethodGet, path, nil) }
+func (v visitor) get(path string) *httptest.ResponseRecorder {
+	return v.send(http.MethodGet, path, nil)
+}
 
 // form returns the hidden fields of a page's form, with the given pairs of name and value added.
 func (v visitor) form(page, action string, pairs ...string) url.Values {
