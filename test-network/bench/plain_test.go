@@ -82,7 +82,7 @@ func plainWriter(b *testing.B, network *fabrictest.Network) func(i int) error {
 // plainRate is the baseline's best rate over several numbers of clients.
 func plainRate(b *testing.B, write func(int) error) (best float64) {
 	b.Helper()
-	for _, clients := range []int{50, 150, 400} {
+	for _, clients := range []int{50, 200} {
 		rate, _ := drive(b, scaled(2000), clients, write)
 		say("one record per transaction, %d clients: %.0f records/s", clients, rate)
 		best = max(best, rate)

@@ -97,7 +97,8 @@ chaincode:
     maxSizeGetMultipleKeys: 1000
 ledger:
   state: {stateDatabase: goleveldb, totalQueryLimit: 100000}
-  history: {enableHistoryDatabase: true}
+  # Each record names its revision before, and gateways index history from the blocks.
+  history: {enableHistoryDatabase: false}
 operations:
   listenAddress: "127.0.0.1:{{.Node.PeerMetricsPort}}"
   tls:
