@@ -29,31 +29,42 @@ type Contract struct {
 // GetEvaluateTransactions tells clients, through the contract's metadata, what not to submit.
 func (*Contract) GetEvaluateTransactions() []string { return []string{"Read", "ReadJSON"} }
 
-// Apply takes encoded Commands and returns encoded Outcomes.
+// Apply takes encoded Commands and returns encoded Outcomes. The commands come as transient data,
+// which no block keeps: the records that they write say the same, and would be stored twice.
 func (c *Contract) Apply(ctx contractapi.TransactionContextInterface) (string, error) {
-	return c.apply(ctx, proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal, proto.Marshal)
+	transient, err := ctx.GetStub().GetTransient()
+	if err != nil {
+		return "", err
+	}
+	var commands ledgerpb.Commands
+	if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(transient[ledgerpb.CommandsField], &commands); err != nil {
+		return "", fmt.Errorf("reading the commands: %w", err)
+	}
+	return c.apply(ctx, &commands, proto.Marshal)
 }
 
-// ApplyJSON is Apply in the JSON form of the same messages.
+// ApplyJSON is Apply in the JSON form of the same messages, with the commands as its one argument.
 func (c *Contract) ApplyJSON(ctx contractapi.TransactionContextInterface) (string, error) {
-	return c.apply(ctx, protojson.Unmarshal, stableJSON)
+	args := ctx.GetStub().GetArgs()
+	if len(args) != 2 {
+		return "", errors.New("this function takes one argument, the commands")
+	}
+	var commands ledgerpb.Commands
+	if err := protojson.Unmarshal(args[1], &commands); err != nil {
+		return "", fmt.Errorf("reading the commands: %w", err)
+	}
+	return c.apply(ctx, &commands, stableJSON)
 }
 
-func (c *Contract) apply(
-	ctx contractapi.TransactionContextInterface, decode func([]byte, proto.Message) error, encode func(proto.Message) ([]byte, error),
-) (string, error) {
+func (c *Contract) apply(ctx contractapi.TransactionContextInterface, commands *ledgerpb.Commands, encode func(proto.Message) ([]byte, error)) (string, error) {
 	node, err := gatewayOf(ctx)
 	if err != nil {
 		return "", err
 	}
+	if len(commands.Commands) == 0 {
+		return "", errors.New("there are no commands")
+	}
 	stub := ctx.GetStub()
-	if len(stub.GetArgs()) != 2 {
-		return "", errors.New("this function takes one argument, the commands")
-	}
-	var commands ledgerpb.Commands
-	if err := decode(stub.GetArgs()[1], &commands); err != nil {
-		return "", fmt.Errorf("reading the commands: %w", err)
-	}
 	now, err := stub.GetTxTimestamp()
 	if err != nil {
 		return "", err

@@ -137,7 +137,7 @@ func (p ownPeer) simulate(command *ledgerpb.Command) string {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	proposal, err := p.Network().GetContract(ledgerpb.Chaincode).NewProposal(ledgerpb.Apply, client.WithBytesArguments(encoded))
+	proposal, err := p.Network().GetContract(ledgerpb.Chaincode).NewProposal(ledgerpb.Apply, client.WithTransient(map[string][]byte{ledgerpb.CommandsField: encoded}))
 	if err != nil {
 		p.t.Fatal(err)
 	}

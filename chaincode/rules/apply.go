@@ -77,6 +77,10 @@ func Apply(store Store, p Proposal) ([]*ledgerpb.Outcome, []Write, error) {
 
 // run carries out a command once: a repeat gets the first outcome.
 func (t *transaction) run(command *ledgerpb.Command) (*ledgerpb.Outcome, error) {
+	t.actor, t.staged = command.Actor, t.staged[:0]
+	if command.Key == "" && NamesItself(command) {
+		return t.createOnce(command)
+	}
 	if len(command.Key) > 128 || len(command.Request) > 64 || !keyForm.MatchString(command.Key) {
 		return nil, ErrForm.New("[A-Za-z0-9_.:-]{1,128}").At("key")
 	}
@@ -97,7 +101,6 @@ func (t *transaction) run(command *ledgerpb.Command) (*ledgerpb.Outcome, error) 
 		return earlier, nil
 	}
 
-	t.actor, t.staged = command.Actor, t.staged[:0]
 	if err := t.admit(command); err != nil {
 		return nil, err
 	}
@@ -107,6 +110,31 @@ func (t *transaction) run(command *ledgerpb.Command) (*ledgerpb.Outcome, error) 
 	}
 	outcome := &ledgerpb.Outcome{Request: request, Key: subject.key, Revision: subject.record.Revision}
 	t.stage(key, &ledgerpb.Record{Format: ledgerpb.Format, Revision: 1, Body: &ledgerpb.Record_Outcome{Outcome: outcome}})
+	return outcome, t.keep()
+}
+
+// NamesItself reports whether a command needs no idempotency key. A new entry's code is as good as
+// one, and spares every peer a read and a write.
+func NamesItself(command *ledgerpb.Command) bool {
+	return command.GetSaveEntry() != nil && command.GetSaveEntry().Revision == 0
+}
+
+func (t *transaction) createOnce(command *ledgerpb.Command) (*ledgerpb.Outcome, error) {
+	if err := t.admit(command); err != nil {
+		return nil, err
+	}
+	save := command.GetSaveEntry()
+	outcome := &ledgerpb.Outcome{Key: ledgerpb.EntryKey(save.Code), Revision: 1}
+	if t.get(outcome.Key) != nil {
+		first := t.get(ledgerpb.VersionKey(save.Code, 1))
+		if first.GetStamp().GetNode() == t.Node && proto.Equal(first.GetStamp().GetActor(), t.actor) &&
+			proto.Equal(first.GetVersion().GetContent(), save.Content) {
+			return outcome, nil
+		}
+	}
+	if _, err := t.saveEntry(save); err != nil {
+		return nil, err
+	}
 	return outcome, t.keep()
 }
 

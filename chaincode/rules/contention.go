@@ -53,7 +53,9 @@ func Contended(command *ledgerpb.Command) []string {
 func (t *transaction) prefetch() {
 	keys := []string{ledgerpb.MigrationKey, ledgerpb.NodeKey(t.Node)}
 	for _, command := range t.Commands {
-		keys = append(append(keys, ledgerpb.OutcomeKey(t.Node, command.Key)), Contended(command)...)
+		if keys = append(keys, Contended(command)...); command.Key != "" {
+			keys = append(keys, ledgerpb.OutcomeKey(t.Node, command.Key))
+		}
 		if agency := command.GetSaveEntry().GetAgency(); agency != "" {
 			keys = append(keys, ledgerpb.AgencyKey(agency))
 		}

@@ -136,3 +136,19 @@ func TestEverySimulationGivesTheSameBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestACreationWithoutAKeyActsOnce(t *testing.T) {
+	c := newChain(t)
+	creation := c.command(clerk, c.save(content("a")))
+	creation.Key = ""
+	for range 2 {
+		if err := c.apply("city", proto.CloneOf(creation)); err != nil {
+			t.Fatal(err)
+		}
+		c.must(clerk, c.save(content("b")))
+	}
+	creation.GetSaveEntry().Content.Name = "另一个"
+	if err := c.apply("city", creation); !rules.ErrExists.Is(err) || c.entry().Latest.Number != 3 {
+		t.Fatalf("another entry under the same code: %v, leaving %v", err, c.entry())
+	}
+}

@@ -2,7 +2,6 @@ package api
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/validation"
+	"github.com/go-json-experiment/json"
 
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
@@ -56,8 +56,11 @@ var parameterMessages = map[string]string{
 	"invalid date/time": validation.MsgExpectedRFC3339DateTime,
 }
 
-// unfitNumber is encoding/json's refusal of a number that the schema allowed, such as 1e99.
-var unfitNumber = regexp.MustCompile(`cannot unmarshal number \S+ into Go struct field \w*\.(\S+) of type`)
+var (
+	// unfitNumber is the decoder's refusal of a number that the schema allowed, such as 1e99.
+	unfitNumber = regexp.MustCompile(`unmarshal JSON number \S+ into Go \S+ within "/([^"]*)"`)
+	listIndex   = regexp.MustCompile(`/(\d+)`)
+)
 
 // huma has only these two variables for changing the shape of its own errors.
 func init() {
@@ -97,10 +100,15 @@ func translate(op *huma.Operation, status int, message string, causes []error) e
 	return problems.Err()
 }
 
+// fieldOf names a place as the use cases do: "query.limit" is "limit", and
+// "body.content.items[2].name" is "items[2].name".
+func fieldOf(location string) string {
+	field := strings.TrimPrefix(location[max(0, strings.IndexAny(location, ".[")):], ".")
+	return strings.TrimPrefix(field, "content.")
+}
+
 func translateDetail(detail *huma.ErrorDetail) *fault.Error {
-	// "body.items[2].name" and "query.limit" are "items[2].name" and "limit" to a use case.
-	field := strings.TrimPrefix(detail.Location[max(0, strings.IndexAny(detail.Location, ".[")):], ".")
-	message := detail.Message
+	field, message := fieldOf(detail.Location), detail.Message
 	for start, same := range parameterMessages {
 		if strings.HasPrefix(message, start) {
 			message = same
@@ -121,7 +129,8 @@ func translateDetail(detail *huma.ErrorDetail) *fault.Error {
 		return fault.ErrChoice.New(fmt.Sprintf("%.64v", detail.Value), strings.Trim(choices, `"`)).At(field)
 	}
 	if found := unfitNumber.FindStringSubmatch(message); found != nil {
-		return errType.New(fault.Text{EN: "a smaller whole number, in digits only", ZH: "更小的整数，且只用数字书写"}).At(found[1])
+		return errType.New(fault.Text{EN: "a smaller whole number, in digits only", ZH: "更小的整数，且只用数字书写"}).
+			At(fieldOf("body." + strings.ReplaceAll(listIndex.ReplaceAllString(found[1], "[$1]"), "/", ".")))
 	}
 	switch {
 	case message == validation.MsgUnexpectedProperty, message == "unknown query parameter":
@@ -142,8 +151,8 @@ func translateDetail(detail *huma.ErrorDetail) *fault.Error {
 	return errValue.New(message).At(field)
 }
 
-// unmarshal refuses what encoding/json would mend in silence: a body in GBK would reach the ledger
-// as a row of U+FFFD.
+// unmarshal uses the successor to encoding/json, which is faster and refuses what that one mends in
+// silence, such as a name given twice.
 func unmarshal(data []byte, into any) error {
 	if !utf8.Valid(data) {
 		return errors.New("it is in another encoding, such as GBK")

@@ -78,11 +78,12 @@ func TestOnlyAReadOfARecordIsAReceipt(t *testing.T) {
 	}}})
 	c.Must(err)
 	for words, call := range map[string][]string{
-		"not a plain read": {ledgerpb.Apply, string(write)},
+		"not a plain read": {ledgerpb.Apply},
 		"of one record":    {ledgerpb.Read, ledgerpb.EntryKey(c.code), ledgerpb.NetworkKey},
 		"had no record":    {ledgerpb.Read, ledgerpb.VersionKey(c.code, 9)},
 	} {
-		proposal, err := c.Ledger.Conn().Network().GetContract(ledgerpb.Chaincode).NewProposal(call[0], client.WithArguments(call[1:]...))
+		proposal, err := c.Ledger.Conn().Network().GetContract(ledgerpb.Chaincode).NewProposal(call[0], client.WithArguments(call[1:]...),
+			client.WithTransient(map[string][]byte{ledgerpb.CommandsField: write}))
 		c.Must(err)
 		endorsed, err := proposal.Endorse()
 		c.Must(err)

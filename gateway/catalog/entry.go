@@ -142,7 +142,14 @@ func (s *Service) addWork(ctx context.Context, p access.Principal, view *Entry, 
 		if view.Live != nil {
 			view.Changes = Compare(view.Live.Content, view.Proposed.Content)
 		}
-		if refusal := rules.CheckPublishable(entry, reader.Record); refusal != nil {
+		proposedKey := ledgerpb.VersionKey(entry.Code, entry.Latest.Number)
+		lookup := func(key string) *ledgerpb.Record {
+			if key == proposedKey { // decoded just above
+				return &ledgerpb.Record{Body: &ledgerpb.Record_Version{Version: &ledgerpb.Version{Content: view.Proposed.Content}}}
+			}
+			return reader.Record(key)
+		}
+		if refusal := rules.CheckPublishable(entry, lookup); refusal != nil {
 			view.Problems = fault.From(refusal).Problems()
 		}
 	}

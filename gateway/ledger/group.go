@@ -77,7 +77,10 @@ func (c *Client) Commit(ctx context.Context, writes ...*Write) {
 	})
 	tickets := make([]*ticket, len(writes))
 	for i, w := range writes {
-		keys := append(rules.Contended(w.command), w.command.Key)
+		keys := rules.Contended(w.command)
+		if w.command.Key != "" {
+			keys = append(keys, w.command.Key)
+		}
 		tickets[i] = &ticket{command: w.command, keys: keys, size: proto.Size(w.command), wanted: ctx.Done(), done: make(chan struct{})}
 	}
 	accepted := false

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/hyperledger/fabric-gateway/pkg/client"
@@ -60,7 +61,7 @@ func (c *Conn) endorse(ctx context.Context, commands []*ledgerpb.Command) (*endo
 		return nil, unencodable(commands)
 	}
 	via := c.current.Load()
-	proposal, err := via.contract.NewProposal(ledgerpb.Apply, client.WithBytesArguments(encoded))
+	proposal, err := via.contract.NewProposal(ledgerpb.Apply, client.WithTransient(map[string][]byte{ledgerpb.CommandsField: encoded}))
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +120,8 @@ func refusalIn(err error, ownMSP string, commands int) *refused {
 func (c *Conn) blame(p *endpoint, err error) {
 	mine := status.Code(err) == codes.Unavailable || status.Code(err) == codes.DeadlineExceeded
 	if failure, ok := errors.AsType[*client.EndorseError](err); ok {
+		// A peer sends transient data on only after its own organization has endorsed.
+		mine = mine || strings.Contains(failure.GRPCStatus().Message(), "no endorsers found in the gateway's organization")
 		for _, detail := range failure.Details() {
 			mine = mine || detail.GetMspId() == p.mspID // as when its chaincode is down
 		}

@@ -76,7 +76,9 @@ func (c *Client) Prepare(ctx context.Context, who access.Principal, asked any, b
 	if err != nil {
 		return &Write{Err: err}
 	}
-	command.Key, command.Request, command.Actor = base64.RawURLEncoding.EncodeToString(key), request, Actor(who)
+	if command.Actor = Actor(who); Key(ctx) != "" || !rules.NamesItself(command) {
+		command.Key, command.Request = base64.RawURLEncoding.EncodeToString(key), request
+	}
 	return &Write{command: command}
 }
 

@@ -113,7 +113,7 @@ func apply(ctx context.Context, call call, node *ledgerpb.Node) error {
 	if err != nil {
 		return err
 	}
-	_, err = call(ctx, ledgerpb.Apply, client.WithBytesArguments(commands))
+	_, err = call(ctx, ledgerpb.Apply, client.WithTransient(map[string][]byte{ledgerpb.CommandsField: commands}))
 	for _, detail := range status.Convert(err).Details() {
 		if said, ok := detail.(*gateway.ErrorDetail); ok {
 			if refusals := rules.ParseRefusals(said.Message); len(refusals) > 0 {

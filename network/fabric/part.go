@@ -108,7 +108,8 @@ func (p Part) spawn() error {
 
 	cmd := exec.Command(program, p.command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = p.dir, log, log, []*os.File{lock}
-	cmd.Env = slices.Concat(logDefaults, inheritedEnv(), p.env)
+	// Peers, orderers and chaincode keep little and copy whole blocks, so they collect garbage less often.
+	cmd.Env = slices.Concat([]string{"GOGC=400"}, logDefaults, inheritedEnv(), p.env)
 	detach(cmd)
 	if err := cmd.Start(); err != nil {
 		return err

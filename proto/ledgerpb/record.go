@@ -17,8 +17,9 @@ const Format = 1
 const (
 	Channel   = "catalog"
 	Chaincode = "catalogchain"
-	// Apply takes encoded Commands and returns encoded Outcomes.
-	Apply = "Apply"
+	// Apply takes encoded Commands, as the transient field CommandsField, and returns encoded Outcomes.
+	Apply         = "Apply"
+	CommandsField = "commands"
 	// Read takes keys and returns encoded Values.
 	Read = "Read"
 )

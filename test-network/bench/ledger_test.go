@@ -68,7 +68,10 @@ func createEntries(b *testing.B, node *harness.Node, count int) (rate, loneTime 
 	}
 	post := poster(b, node, cataloger, "/entries")
 	loneTime = lone(b, func(i int) error { return post(bodies[count+i]) })
-	rate, _ = drive(b, count, ledgerClients, func(i int) error { return post(bodies[i]) })
+	// The first requests open the connections, as the baseline's is open before its clock starts.
+	warm := min(count, ledgerClients)
+	drive(b, warm, ledgerClients, func(i int) error { return post(bodies[i]) })
+	rate, _ = drive(b, count-warm, ledgerClients, func(i int) error { return post(bodies[warm+i]) })
 	cataloger.In(b).Get("/entries?q=统一社会信用代码").Want(b, fmt.Sprint("total=", len(bodies)))
 	node.Stop()
 	return rate, loneTime
