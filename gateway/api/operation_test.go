@@ -119,7 +119,7 @@ func TestEveryRefusalHasTheOneShape(t *testing.T) {
 		{"POST /things", `{"name":"a"}`, "415 request.media_type@Content-Type", []string{"Content-Type", "text/plain"}},
 		{"POST /things", `{"name":"` + strings.Repeat("a", 200) + `"}`, "413 request.too_large", nil},
 		{"POST /things", `[]`, "422 input.type@body", nil},
-		{"POST /things", `{"name":"a","items":[{"length":99999999999}]}`, "422 input.type@items.length", nil},
+		{"POST /things", `{"name":"a","items":[{"length":99999999999}]}`, "422 input.type@items[0].length", nil},
 		{"POST /things", `{}`, "422 input.required@name", nil},
 		{"POST /things", `{"name":"a","title":1}`, "422 input.unknown@title", nil},
 		{"POST /things", `{"name":"五个汉字长","kind":"c"}`, "422 input.several input.choice@kind input.too_long@name", nil},

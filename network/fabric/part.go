@@ -108,8 +108,11 @@ func (p Part) spawn() error {
 
 	cmd := exec.Command(program, p.command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = p.dir, log, log, []*os.File{lock}
-	// Peers, orderers and chaincode keep little and copy whole blocks, so they collect garbage less often.
-	cmd.Env = slices.Concat([]string{"GOGC=400"}, logDefaults, inheritedEnv(), p.env)
+	if p.Kind != GatewayPart {
+		// These keep little and copy whole blocks, so they do well to collect garbage less often.
+		cmd.Env = []string{"GOGC=400"}
+	}
+	cmd.Env = slices.Concat(cmd.Env, logDefaults, inheritedEnv(), p.env)
 	detach(cmd)
 	if err := cmd.Start(); err != nil {
 		return err
