@@ -9,7 +9,7 @@ var vocabularies = map[string]rules.Vocabulary{
 	"Formats": rules.Formats, "Cycles": rules.Cycles, "Networks": rules.Networks,
 	"Sharing": rules.Sharing, "SharingModes": rules.SharingModes, "Opening": rules.Opening,
 	"Grades": rules.Grades, "Personal": rules.Personal, "ItemTypes": rules.ItemTypes,
-	"Sources": rules.Sources, "Modes": rules.Modes, "Results": rules.Results,
+	"Sources": rules.Sources, "Modes": rules.Modes, "Results": rules.Results, "Reconciled": rules.Reconciled,
 	"GrantStates": rules.GrantStates, "GrantSteps": rules.GrantSteps, "NodeKinds": rules.NodeKinds,
 }
 
@@ -27,5 +27,6 @@ func init() {
 	colorTags("Opening", map[string]string{rules.OpenFreely: "green", rules.OpenOnCondition: "gold"})
 	colorTags("Grades", map[string]string{"general-3": "gold", rules.GradeGeneral4: "gold", "important": "red", "core": "red"})
 	colorTags("Personal", map[string]string{rules.PersonalOrdinary: "gold", rules.PersonalSensitive: "red"})
+	colorTags("Reconciled", map[string]string{rules.Matched: "green", rules.Mismatched: "red"})
 	colorTags("Results", map[string]string{rules.Passed: "green", rules.Failed: "red"})
 }

@@ -29,9 +29,9 @@ func (v *view) summary(item index.Item) fault.Text {
 	case *ledgerpb.Record_Task:
 		return v.taskSummary(action, body.Task)
 	case *ledgerpb.Record_Batch:
-		b := body.Batch
-		return say("Collected batch %d under task %s (rows received: %d; accepted: %d; set aside: %d)",
-			"归集第 %d 批（任务 %s）：接收 %d 行，入库 %d 行，问题数据 %d 行", b.Number, b.Task, b.Received, b.Accepted, b.SetAside)
+		return batchSummary(body.Batch)
+	case *ledgerpb.Record_Export:
+		return say("Exported the data as of batch %d (rows: %d)", "导出截至第 %d 批的数据：%d 行", body.Export.LastBatch, body.Export.Rows)
 	case *ledgerpb.Record_Grant:
 		return v.grantSummary(action, body.Grant)
 	case *ledgerpb.Record_Delivery:
@@ -75,6 +75,10 @@ func (v *view) taskSummary(action string, task *ledgerpb.Task) fault.Text {
 	switch action {
 	case rules.StartTask:
 		return say("Started task %s (%s; %s)", "发起归集任务 %s（%s，%s）", task.Id, rules.Sources.Label(task.Source), rules.Modes.Label(task.Mode))
+	case rules.PauseTask:
+		return say("Paused task %s", "暂停归集任务 %s", task.Id)
+	case rules.ResumeTask:
+		return say("Resumed task %s", "恢复归集任务 %s", task.Id)
 	case rules.Collect:
 		return say("Collected batch %d under task %s", "归集第 %d 批（任务 %s）", task.LastBatch, task.Id)
 	case rules.Reassign:
@@ -98,4 +102,19 @@ func (v *view) grantSummary(action string, grant *ledgerpb.Grant) fault.Text {
 		return say("Signed off application %s for %s", "签批共享申请 %s（%s）", grant.Id, consumer)
 	}
 	return say("Grant %s for %s: %s", "共享授权 %s（%s）：%s", grant.Id, consumer, rules.GrantStates.Label(grant.State))
+}
+
+func batchSummary(b *ledgerpb.Batch) fault.Text {
+	switch {
+	case b.WithdrawnAt != 0:
+		return say("Withdrew batch %d", "撤回第 %d 批", b.Number)
+	case b.Compaction != nil:
+		return say("Compacted batches %d to %d into batch %d", "将第 %d 至 %d 批合并为第 %d 批", b.Compaction.First, b.Number-1, b.Number)
+	}
+	text := say("Collected batch %d under task %s (rows received: %d; accepted: %d; set aside: %d)",
+		"归集第 %d 批（任务 %s）：接收 %d 行，入库 %d 行，问题数据 %d 行", b.Number, b.Task, b.Received, b.Accepted, b.SetAside)
+	if r := b.Reconciliation; r != nil {
+		return say("%s from %s.%s: %s", "%s；来自 %s.%s，%s", text, r.Database, r.Table, rules.Reconciled.Label(r.Result))
+	}
+	return text
 }

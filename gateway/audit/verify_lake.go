@@ -27,7 +27,7 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 		}
 		v.Batches++
 		recorded["batches/"+item.GetBatch().GetLakeId()] = true
-		return v.foundInLake(ctx, item, v.Lake.Verify(ctx, item.GetBatch()))
+		return v.foundInLake(ctx, item, v.checkBatch(ctx, item.GetBatch()))
 	})
 	if err != nil {
 		return err
@@ -67,6 +67,23 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 		return nil
 	}
 	return v.noteUnrecorded(recorded)
+}
+
+// checkBatch also works out again what a compaction in force should hold.
+func (v *verification) checkBatch(ctx context.Context, batch *ledgerpb.Batch) error {
+	if err := v.Lake.Verify(ctx, batch); err != nil || batch.Compaction == nil || batch.WithdrawnAt != 0 {
+		return err
+	}
+	var others []*ledgerpb.Batch
+	for number := batch.Compaction.First; number < batch.Number; number++ {
+		item, err := v.index.Get(ledgerpb.BatchKey(batch.Entry, number))
+		if err != nil {
+			return err
+		} else if item.Found() {
+			others = append(others, item.GetBatch())
+		}
+	}
+	return v.Lake.VerifyCompaction(ctx, batch, others)
 }
 
 // foundInLake reports a record's damaged files, if any, and returns an error only to stop the run.

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/catalogchain/catalogchain/gateway/migration"
 	"github.com/catalogchain/catalogchain/network/blocks"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -20,6 +22,7 @@ type revision struct {
 type links struct {
 	*verification
 	inBlock map[revision][]byte
+	batches map[string]*ledgerpb.Batch // first written in the block
 	err     error
 }
 
@@ -51,7 +54,7 @@ func (l *links) leadsToVersion(link []byte, code string, number uint32) bool {
 // checkRecords checks the records of a block that is not yet in the index. Endorsers who agreed to run some other
 // contract would leave their marks here.
 func (v *verification) checkRecords(block uint64, transactions []blocks.Transaction) error {
-	l := &links{verification: v, inBlock: map[revision][]byte{}}
+	l := &links{verification: v, inBlock: map[revision][]byte{}, batches: map[string]*ledgerpb.Batch{}}
 	for _, tx := range transactions {
 		report := func(key string, what fault.Text) {
 			v.found(PartRecord, say("block %d, transaction %s, record %s: %s", "区块 %d，交易 %s，记录 %s：%s", block, tx.ID, key, what))
@@ -71,6 +74,9 @@ func (v *verification) checkRecords(block uint64, transactions []blocks.Transact
 				report(at.key, say("it overwrites revision %d", "覆盖了第 %d 次修订", at.number))
 			}
 			records[i], l.inBlock[at] = record, record.Digest(write.Value)
+			if batch := record.GetBatch(); batch != nil && at.number == 1 {
+				l.batches[at.key] = batch
+			}
 			v.Records++
 		}
 		for i, record := range records {
@@ -91,7 +97,8 @@ func (l *links) flaw(key string, record *ledgerpb.Record, tx blocks.Transaction)
 		return say("revision %d does not link to the one before", "第 %d 次修订未与前一次相连", record.Revision), true
 	case record.Origin == nil && record.Stamp != nil && record.Stamp.Node != tx.CreatorMSP:
 		return say("it is stamped by %s but was sent by %s", "署名节点为 %s，提交者却是 %s", record.Stamp.Node, tx.CreatorMSP), true
-	case record.Revision > 1 && (version != nil || record.GetBatch() != nil || record.GetDelivery() != nil):
+	case record.Revision > 1 && (version != nil || record.GetDelivery() != nil || record.GetExport() != nil || record.GetAnchor() != nil),
+		record.Revision > 1 && record.GetBatch() != nil && !l.withdraws(key, record):
 		return say("it changes a record that is written once", "修改了只可写入一次的记录"), true
 	case version != nil && !l.leadsToVersion(version.Previous, version.Code, max(version.Number, 1)-1):
 		return say("version %d does not link to the one before", "版本 %d 未与前一版本相连", version.Number), true
@@ -102,6 +109,18 @@ func (l *links) flaw(key string, record *ledgerpb.Record, tx blocks.Transaction)
 		}
 	}
 	return fault.Text{}, false
+}
+
+// withdraws reports whether a batch's later revision does nothing but withdraw it.
+func (l *links) withdraws(key string, record *ledgerpb.Record) bool {
+	first := l.batches[key]
+	if first == nil {
+		item, err := l.index.Revision(key, 1)
+		first, l.err = item.GetBatch(), errors.Join(l.err, err)
+	}
+	rest := proto.CloneOf(record.GetBatch())
+	rest.WithdrawnAt, rest.Reason = 0, ""
+	return record.Revision == 2 && record.GetBatch().WithdrawnAt != 0 && proto.Equal(rest, first)
 }
 
 // checkEarlier verifies the chain that this one was founded on, and works out its export again.

@@ -149,15 +149,19 @@ func (cs Columns) Keyed() bool { return slices.ContainsFunc(cs, func(c Column) b
 // AppendKey appends bytes that are the same for two rows just when their keys are.
 func (cs Columns) AppendKey(b []byte, values []Value) []byte {
 	for i := range cs {
-		if !cs[i].Key {
-			continue
+		if cs[i].Key {
+			b = cs[i].appendValue(b, values[i])
 		}
-		start := len(b)
-		b = append(b, 0, 0, 0, 0)
-		if !values[i].Null {
-			b = cs[i].appendKeyPart(b, values[i].Text)
-			binary.BigEndian.PutUint32(b[start:], uint32(len(b)-start))
-		}
+	}
+	return b
+}
+
+func (c *Column) appendValue(b []byte, value Value) []byte {
+	start := len(b)
+	b = append(b, 0, 0, 0, 0)
+	if !value.Null {
+		b = c.appendKeyPart(b, value.Text)
+		binary.BigEndian.PutUint32(b[start:], uint32(len(b)-start))
 	}
 	return b
 }

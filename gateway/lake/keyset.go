@@ -19,10 +19,12 @@ type keyedRow struct {
 	order   int64
 	ordinal uint64 // the row's place among all that were added
 	deleted bool
+	content uint64 // only in a comparison
 }
 
 const (
 	keyedRowSize = 32
+	contentSize  = 8
 	partitions   = 256
 )
 
@@ -30,11 +32,12 @@ const (
 // partitions by the key's hash, spills those to an encrypted file when they grow, and in the end
 // looks at one partition at a time.
 type keySet struct {
-	lake    *Lake
-	columns Columns
-	scratch []byte
-	held    [partitions][]byte
-	count   int
+	lake       *Lake
+	columns    Columns
+	scratch    []byte
+	held       [partitions][]byte
+	count      int
+	comparison *comparison // nil unless two sets of rows are being compared
 
 	file      *os.File
 	encrypter io.WriteCloser
@@ -56,9 +59,15 @@ func (s *keySet) add(row *Row, ordinal uint64) error {
 	if cap(*part)-len(*part) < keyedRowSize {
 		*part = slices.Grow(*part, len(*part)) // append alone grows large slices in small steps
 	}
+	if s.comparison != nil {
+		sum[0] = sum[0]&^1 | s.comparison.side
+	}
 	*part = append(*part, sum[:16]...)
 	*part = binary.LittleEndian.AppendUint64(*part, uint64(row.Order))
 	*part = binary.LittleEndian.AppendUint64(*part, ordinal)
+	if s.comparison != nil {
+		*part = s.appendContent(*part, row)
+	}
 	if s.count++; s.count < s.lake.limits.keysInMemory {
 		return nil
 	}
@@ -67,7 +76,11 @@ func (s *keySet) add(row *Row, ordinal uint64) error {
 
 func decodeKeyedRow(b []byte) keyedRow {
 	order, ordinal := binary.LittleEndian.Uint64(b[16:]), binary.LittleEndian.Uint64(b[24:])
-	return keyedRow{[16]byte(b), int64(order), ordinal >> 1, ordinal&1 == 1}
+	row := keyedRow{key: [16]byte(b), order: int64(order), ordinal: ordinal >> 1, deleted: ordinal&1 == 1}
+	if len(b) > keyedRowSize {
+		row.content = binary.LittleEndian.Uint64(b[keyedRowSize:])
+	}
+	return row
 }
 
 func (s *keySet) spill() (err error) {
@@ -103,8 +116,12 @@ func (s *keySet) resolve(ctx context.Context, meet func(standing, arriving *keye
 	}
 	newest := map[[16]byte]keyedRow{}
 	var standing, arriving keyedRow
+	size := keyedRowSize
+	if s.comparison != nil {
+		size += contentSize
+	}
 	fold := func(records []byte) {
-		for record := range slices.Chunk(records, keyedRowSize) {
+		for record := range slices.Chunk(records, size) {
 			var met bool
 			arriving = decodeKeyedRow(record)
 			if standing, met = newest[arriving.key]; met {
@@ -130,6 +147,9 @@ func (s *keySet) resolve(ctx context.Context, meet func(standing, arriving *keye
 			fold(records)
 		}
 		fold(s.held[p])
+		if s.comparison != nil {
+			s.comparison.pair(newest)
+		}
 		s.held[p] = nil
 		if err := ctx.Err(); err != nil {
 			return err

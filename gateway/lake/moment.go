@@ -40,6 +40,9 @@ func (s *scanner) skip(marks ...string) bool {
 
 func (s *scanner) need(marks ...string) { s.failed = s.failed || !s.skip(marks...) }
 
+// Moment gives a date or time as a row's Order.
+func Moment(text string) (micros int64, ok bool) { return parseMoment(text) }
+
 // parseMoment reads a date that starts with its year, and any time after it, as microseconds from
 // 1970 on the same clock. The machine's zone plays no part.
 func parseMoment(text string) (micros int64, ok bool) {

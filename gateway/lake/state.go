@@ -8,6 +8,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -23,9 +24,11 @@ type State struct {
 }
 
 // State opens the data that batches leave behind, given their ledger records, oldest first. It
-// starts at the last one that replaces, and stops before one that is not reconciled.
+// starts at the last one that replaces, and stops before one that is not reconciled. Withdrawn
+// batches are passed over.
 func (l *Lake) State(ctx context.Context, records []*ledgerpb.Batch) (*State, error) {
 	s := &State{lake: l}
+	records = slices.DeleteFunc(slices.Clone(records), func(b *ledgerpb.Batch) bool { return b.WithdrawnAt != 0 })
 	// Going backwards spares the manifests of all that has been replaced.
 	start, end := len(records), len(records)
 	var first *Batch
@@ -35,7 +38,7 @@ func (l *Lake) State(ctx context.Context, records []*ledgerpb.Batch) (*State, er
 		switch {
 		case err != nil:
 			return nil, err
-		case !batch.Reconciled():
+		case !batch.Reconciled() || !rules.Sound(records[start]):
 			end, first = start, nil
 			continue
 		case first == nil:
@@ -82,7 +85,7 @@ func (s *State) rows(ctx context.Context, tombstones bool) iter.Seq2[*Row, error
 				return err
 			}
 		}
-		return s.lake.scanAll(ctx, s.Records, false, func(row *Row, ordinal uint64) error {
+		return s.lake.scanAll(ctx, s.Records, Accepted, false, func(row *Row, ordinal uint64) error {
 			if outdated.Test(uint(ordinal)) || row.Op == Delete && !tombstones {
 				return nil
 			}
@@ -112,7 +115,7 @@ func (s *State) Collisions(ctx context.Context, further *Batch) iter.Seq2[*Row, 
 		if err != nil || colliding.None() {
 			return err
 		}
-		return s.lake.scanAll(ctx, added, false, func(row *Row, ordinal uint64) error {
+		return s.lake.scanAll(ctx, added, Accepted, false, func(row *Row, ordinal uint64) error {
 			if !colliding.Test(uint(ordinal)) {
 				return nil
 			}
@@ -125,22 +128,22 @@ func (s *State) Collisions(ctx context.Context, further *Batch) iter.Seq2[*Row, 
 func (l *Lake) meetKeys(ctx context.Context, columns Columns, records []*ledgerpb.Batch, meet func(standing, arriving *keyedRow)) error {
 	keys := l.newKeySet(columns)
 	defer keys.close()
-	if err := l.scanAll(ctx, records, true, keys.add); err != nil {
+	if err := l.scanAll(ctx, records, Accepted, true, keys.add); err != nil {
 		return err
 	}
 	return keys.resolve(ctx, meet)
 }
 
-// scanAll passes on the accepted rows of several batches. A row's ordinal counts, from 0, the rows
+// scanAll passes on a view's rows of several batches. A row's ordinal counts, from 0, the rows
 // received before it.
-func (l *Lake) scanAll(ctx context.Context, records []*ledgerpb.Batch, keysOnly bool, use func(row *Row, ordinal uint64) error) error {
+func (l *Lake) scanAll(ctx context.Context, records []*ledgerpb.Batch, view View, keysOnly bool, use func(row *Row, ordinal uint64) error) error {
 	var before uint64
 	for _, record := range records {
 		batch, err := l.Batch(ctx, record)
 		if err != nil {
 			return err
 		}
-		err = batch.scanRows(ctx, Accepted, keysOnly, func(row *Row) error {
+		err = batch.scanRows(ctx, view, keysOnly, func(row *Row) error {
 			return use(row, before+uint64(row.Position-1))
 		})
 		if err != nil {

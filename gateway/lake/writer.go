@@ -24,6 +24,8 @@ type Spec struct {
 	Columns Columns
 	// Plain leaves the rows unencrypted. It is only for data graded not sensitive.
 	Plain bool
+	// Distinct promises that no two rows will share a key, which spares looking for them.
+	Distinct bool
 }
 
 // Writer writes one batch. While the caller fills one block of rows, the one before is hashed,
@@ -62,18 +64,23 @@ func (l *Lake) Create(ctx context.Context, spec Spec) (*Writer, error) {
 	} else if taken {
 		return nil, fmt.Errorf("the lake already has a batch %q", spec.ID)
 	}
-	w := l.newWriter(dir, Manifest{
+	return l.startWriter(dir, Manifest{
 		Format: Format, ID: spec.ID, Generation: 1, Entry: spec.Entry, Mode: spec.Mode,
 		Encrypted: !spec.Plain, Columns: slices.Clone(spec.Columns),
-	})
+	}, spec.Distinct), nil
+}
+
+// startWriter is newWriter for rows that are new to the lake.
+func (l *Lake) startWriter(dir string, manifest Manifest, distinct bool) *Writer {
+	w := l.newWriter(dir, manifest)
 	// The seed is not kept, so that a salt can be erased with its row.
 	var seed [32]byte
 	_, _ = rand.Read(seed[:]) // never fails
 	w.salts = NewSalts(seed)
-	if w.keyed = spec.Columns.Keyed(); w.keyed {
-		w.keys = l.newKeySet(spec.Columns)
+	if w.keyed = manifest.Columns.Keyed(); w.keyed && !distinct {
+		w.keys = l.newKeySet(manifest.Columns)
 	}
-	return w, nil
+	return w
 }
 
 func (l *Lake) newWriter(dir string, manifest Manifest) *Writer {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,8 +52,13 @@ func (s *Service) Open(ctx context.Context, p access.Principal, id string) (File
 	if view.State != Ready || record.GetGrant() != t.grant.Id || record.GrantRevision != t.revision {
 		return File{}, ErrExpired.New(id)
 	}
-	if _, err := s.soundBatches(ctx, record.Entry, record.FirstBatch, record.LastBatch); err != nil {
+	batches, err := s.soundBatches(ctx, record.Entry, record.FirstBatch, record.LastBatch)
+	if err != nil {
 		return File{}, err
+	}
+	// A file that was made before a withdrawal may hold the withdrawn rows.
+	if slices.ContainsFunc(batches, func(b *ledgerpb.Batch) bool { return b.WithdrawnAt >= records[0].Stamp.Time }) {
+		return File{}, ErrExpired.New(id)
 	}
 	return File{Name: fileName(t.live.Name, record), Type: tabular.Format(record.Format).ContentType(), Size: int64(record.Size), Write: func(w io.Writer) error {
 		blob, err := s.platform.Lake.OpenBlob(ctx, BlobName(id), record.File)

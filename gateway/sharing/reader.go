@@ -64,6 +64,9 @@ func (s *Service) soundBatches(ctx context.Context, code string, first, last uin
 		return nil, err
 	}
 	for _, batch := range batches {
+		if batch.WithdrawnAt != 0 {
+			continue
+		}
 		stored, err := s.platform.Lake.Batch(ctx, batch)
 		if err != nil {
 			return nil, err

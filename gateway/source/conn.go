@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -22,10 +23,21 @@ type dialFunc = func(ctx context.Context, network, address string) (net.Conn, er
 // dialect is what differs between kinds of server.
 type dialect struct {
 	connector func(Settings, Credentials, dialFunc) (driver.Connector, error)
-	quote     string
 	textType  string // what a value is cast to, to be read as text
+	tableName string // in the queries below
 	// Each query takes the schema's name. See Conn.Tables for the columns they give.
 	schemaExists, tables, columns string
+}
+
+func dialectOf(kind string) dialect {
+	if Protocol(kind) == MySQL {
+		return mysqlDialect
+	}
+	d := postgresDialect
+	if kind == OpenGauss { // it keeps partitions outside pg_class, which has no column for them
+		d.tables, d.columns = strings.Replace(d.tables, notPartition, "", 1), strings.Replace(d.columns, notPartition, "", 1)
+	}
+	return d
 }
 
 // Conn is an open source.
@@ -34,18 +46,19 @@ type Conn struct {
 	// values: pass them through Explain before they are shown or logged.
 	DB *sql.DB
 
+	Settings Settings
+
 	dialect
 	address, schema string
+	credentials     Credentials
+	dial            dialFunc
 }
 
 func (s *Service) connect(ctx context.Context, settings Settings, credentials Credentials) (*Conn, error) {
-	c := &Conn{dialect: postgresDialect, address: settings.Address(), schema: settings.Schema}
-	if settings.Kind == MySQL {
-		c.dialect, c.schema = mysqlDialect, settings.Database
-	}
-	connector, err := c.connector(settings, credentials, func(ctx context.Context, _, address string) (net.Conn, error) {
-		return s.Dial(ctx, address)
-	})
+	c := &Conn{Settings: settings, dialect: dialectOf(settings.Kind), address: settings.Address(), credentials: credentials}
+	c.schema = cmp.Or(settings.Schema, settings.Database)
+	c.dial = func(ctx context.Context, _, address string) (net.Conn, error) { return s.Dial(ctx, address) }
+	connector, err := c.connector(settings, credentials, c.dial)
 	if err != nil {
 		return nil, err
 	}
@@ -68,8 +81,15 @@ func (s *Service) connect(ctx context.Context, settings Settings, credentials Cr
 func (c *Conn) Close() { _ = c.DB.Close() } // a failure to say goodbye loses nothing
 
 // Quote writes a table's or column's name for this server's SQL.
-func (c *Conn) Quote(name string) string {
-	return c.quote + strings.ReplaceAll(name, c.quote, c.quote+c.quote) + c.quote
+func (c *Conn) Quote(name string) string { return Quote(c.Settings.Kind, name) }
+
+// Quote writes a table's or column's name for the SQL of a kind of server.
+func Quote(kind, name string) string {
+	quote := `"`
+	if Protocol(kind) == MySQL {
+		quote = "`"
+	}
+	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
 }
 
 // Qualify writes a table's name with its schema.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	wire "github.com/go-mysql-org/go-mysql/mysql"
 	"github.com/go-sql-driver/mysql"
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -46,7 +47,7 @@ var serverFaults = map[string]struct {
 	"28000": {ErrSignIn, "password"}, "28P01": {ErrSignIn, "password"},
 	"1045": {ErrSignIn, "password"}, "1130": {ErrSignIn, "password"}, "1698": {ErrSignIn, "password"},
 	"3D000": {ErrNoDatabase, "database"}, "1044": {ErrNoDatabase, "database"}, "1049": {ErrNoDatabase, "database"},
-	"42501": {ErrPrivilege, ""}, "1142": {ErrPrivilege, ""}, "1143": {ErrPrivilege, ""},
+	"42501": {ErrPrivilege, ""}, "1142": {ErrPrivilege, ""}, "1143": {ErrPrivilege, ""}, "1227": {ErrPrivilege, ""},
 	"57014": {ErrTimeout, ""}, "1205": {ErrTimeout, ""},
 }
 
@@ -88,6 +89,9 @@ func serverCode(err error) string {
 	}
 	if e, ok := errors.AsType[*mysql.MySQLError](err); ok {
 		return strconv.Itoa(int(e.Number))
+	}
+	if e, ok := errors.AsType[*wire.MyError](err); ok {
+		return strconv.Itoa(int(e.Code))
 	}
 	return ""
 }

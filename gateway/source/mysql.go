@@ -23,7 +23,7 @@ func mysqlConnector(s Settings, c Credentials, dial dialFunc) (driver.Connector,
 
 var mysqlDialect = dialect{
 	connector:    mysqlConnector,
-	quote:        "`",
+	tableName:    "table_name",
 	textType:     "char",
 	schemaExists: `SELECT count(*) > 0 FROM information_schema.schemata WHERE schema_name = ?`,
 	// A view's comment is always the word VIEW.

@@ -35,12 +35,14 @@ func postgresConnector(s Settings, c Credentials, dial dialFunc) (driver.Connect
 }
 
 // Partitions are left out: their parent stands for them.
+const notPartition = ` AND NOT c.relispartition`
+
 const postgresRelations = `pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n
-	ON n.oid = c.relnamespace AND n.nspname = $1 AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition`
+	ON n.oid = c.relnamespace AND n.nspname = $1 AND c.relkind IN ('r', 'p', 'v', 'm', 'f')` + notPartition
 
 var postgresDialect = dialect{
 	connector:    postgresConnector,
-	quote:        `"`,
+	tableName:    "c.relname",
 	textType:     "text",
 	schemaExists: `SELECT count(*) > 0 FROM pg_catalog.pg_namespace WHERE nspname = $1`,
 	tables: `SELECT c.relname, coalesce(pg_catalog.obj_description(c.oid, 'pg_class'), ''), c.relkind IN ('v', 'm')
@@ -54,5 +56,5 @@ var postgresDialect = dialect{
 		JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
 		JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
 		LEFT JOIN pg_catalog.pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
-		ORDER BY a.attnum`,
+		WHERE true ORDER BY a.attnum`,
 }

@@ -47,12 +47,27 @@ type Column struct {
 // Tables reads the structure of every table and view in the schema, in order of name. It takes two
 // queries however many there are, and reads no rows.
 func (c *Conn) Tables(ctx context.Context) ([]Table, error) {
+	return c.readTables(ctx, c.tables, c.columns)
+}
+
+// Table reads the structure of one table or view, whose name may be in another case. It returns nil
+// if there is none.
+func (c *Conn) Table(ctx context.Context, name string) (*Table, error) {
+	named := " AND lower(" + c.tableName + ") = lower(" + Literal(c.Settings.Kind, name) + ")"
+	tables, err := c.readTables(ctx, c.tables+named, strings.Replace(c.columns, "ORDER BY", named+" ORDER BY", 1))
+	if err != nil || len(tables) == 0 {
+		return nil, err
+	}
+	return &tables[max(slices.IndexFunc(tables, func(t Table) bool { return t.Name == name }), 0)], nil
+}
+
+func (c *Conn) readTables(ctx context.Context, tablesQuery, columnsQuery string) ([]Table, error) {
 	ctx, cancel := context.WithTimeout(ctx, schemaTimeout)
 	defer cancel()
 	tables, err := store.All(ctx, c.DB, func(row store.Row) (t Table, err error) {
 		err = row.Scan(&t.Name, &t.Comment, &t.View)
 		return t, err
-	}, fmt.Sprint(c.tables, " LIMIT ", MaxTables+1), c.schema)
+	}, fmt.Sprint(tablesQuery, " LIMIT ", MaxTables+1), c.schema)
 	if err != nil {
 		return nil, c.Explain(err)
 	}
@@ -64,7 +79,7 @@ func (c *Conn) Tables(ctx context.Context) ([]Table, error) {
 		column.Type = parseType(column.Declared)
 		byTable[table] = append(byTable[table], column)
 		return struct{}{}, err
-	}, fmt.Sprint(c.columns, " LIMIT ", MaxColumns+1), c.schema)
+	}, fmt.Sprint(columnsQuery, " LIMIT ", MaxColumns+1), c.schema)
 	if err != nil {
 		return nil, c.Explain(err)
 	}

@@ -19,11 +19,27 @@ import (
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
-// The kinds of server, by the protocol they speak.
+// The kinds of server. The first two also name the protocols that the others speak.
 const (
 	PostgreSQL = "postgresql"
 	MySQL      = "mysql" // and MariaDB
+	OpenGauss  = "opengauss"
+	KingbaseES = "kingbase"
+	TiDB       = "tidb"
+	OceanBase  = "oceanbase"
 )
+
+// kinds has each kind's protocol and usual port.
+var kinds = map[string]struct {
+	protocol string
+	port     int
+}{
+	PostgreSQL: {PostgreSQL, 5432}, OpenGauss: {PostgreSQL, 5432}, KingbaseES: {PostgreSQL, 54321},
+	MySQL: {MySQL, 3306}, TiDB: {MySQL, 4000}, OceanBase: {MySQL, 2881},
+}
+
+// Protocol gives PostgreSQL or MySQL for a kind of server, and "" for anything else.
+func Protocol(kind string) string { return kinds[kind].protocol }
 
 // How a connection is protected.
 const (
@@ -34,18 +50,18 @@ const (
 
 // The choices for Settings.Kind and Settings.TLS.
 var (
-	Kinds    = []string{PostgreSQL, MySQL}
+	Kinds    = []string{PostgreSQL, MySQL, OpenGauss, KingbaseES, TiDB, OceanBase}
 	TLSModes = []string{TLSVerify, TLSEncrypt, TLSNone}
 )
 
 // Settings say where a database is.
 type Settings struct {
 	Name     string `json:"name" doc:"What people call it; unique within the agency"`
-	Kind     string `json:"kind" doc:"postgresql, or mysql for MySQL and MariaDB"`
+	Kind     string `json:"kind" doc:"postgresql, mysql (also for MariaDB), opengauss, kingbase, tidb or oceanbase"`
 	Host     string `json:"host"`
-	Port     int    `json:"port,omitempty" doc:"5432 or 3306 by default"`
+	Port     int    `json:"port,omitempty" doc:"The kind's usual port by default"`
 	Database string `json:"database"`
-	Schema   string `json:"schema,omitempty" doc:"PostgreSQL only; public by default"`
+	Schema   string `json:"schema,omitempty" doc:"For postgresql, opengauss and kingbase; public by default"`
 	TLS      string `json:"tls,omitempty" doc:"verify (the default), encrypt or none"`
 	CA       string `json:"ca,omitempty" doc:"PEM certificates that verify trusts; the system's by default"`
 }
@@ -88,10 +104,9 @@ func (s Settings) withDefaults() Settings {
 		*field = strings.TrimSpace(*field)
 	}
 	s.Host, s.TLS = strings.ToLower(s.Host), cmp.Or(s.TLS, TLSVerify)
-	if s.Kind == MySQL {
-		s.Port, s.Schema = cmp.Or(s.Port, 3306), ""
-	} else {
-		s.Port, s.Schema = cmp.Or(s.Port, 5432), cmp.Or(s.Schema, "public")
+	s.Port, s.Schema = cmp.Or(s.Port, kinds[s.Kind].port, kinds[PostgreSQL].port), cmp.Or(s.Schema, "public")
+	if Protocol(s.Kind) == MySQL {
+		s.Schema = ""
 	}
 	return s
 }

@@ -79,3 +79,4 @@ receipt.get_trust: Download trust file
 receipt.endorsers: Endorsers
 receipt.needed: Signatures needed
 receipt.fingerprint: Fingerprint
+event.kind.export: Export

@@ -77,3 +77,4 @@ receipt.get_trust: 下载信任文件
 receipt.endorsers: 背书组织
 receipt.needed: 所需签名数
 receipt.fingerprint: 信任文件指纹
+event.kind.export: 导出

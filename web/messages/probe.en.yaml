@@ -77,3 +77,7 @@ probe.name_hint: The file's name if empty
 probe.code_hint: Only to revise an entry that exists
 probe.sheet: Sheet
 probe.sheet_hint: Needed if the workbook has several
+probe.kind.opengauss: openGauss
+probe.kind.kingbase: KingbaseES
+probe.kind.tidb: TiDB
+probe.kind.oceanbase: OceanBase (MySQL mode)

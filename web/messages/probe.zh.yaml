@@ -77,3 +77,7 @@ probe.name_hint: 留空则使用文件名
 probe.code_hint: 仅在修订已有目录时填写
 probe.sheet: 工作表
 probe.sheet_hint: 工作簿有多个工作表时填写
+probe.kind.opengauss: openGauss
+probe.kind.kingbase: KingbaseES
+probe.kind.tidb: TiDB
+probe.kind.oceanbase: OceanBase（MySQL 模式）
