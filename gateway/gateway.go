@@ -134,6 +134,7 @@ func (g *Gateway) start(ctx context.Context, founder *ledgerpb.Node) error {
 	upkeep, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	running.Go(func() { g.keepUp(upkeep) })
+	running.Go(func() { g.Collection.Schedule(upkeep) })
 	g.onClose(func() error {
 		stop()
 		running.Wait()

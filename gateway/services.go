@@ -13,6 +13,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/probe"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/source"
+	"github.com/catalogchain/catalogchain/gateway/tables"
 )
 
 // Services is a node's use cases, by concept.
@@ -28,6 +29,7 @@ type Services struct {
 	Probes     *probe.Service
 	Sharing    *sharing.Service
 	Sources    *source.Service
+	Tables     *tables.Service
 }
 
 // join makes the services, before the ledger client and the jobs start.
@@ -42,13 +44,14 @@ func (s *Services) join(p *platform.Platform) (err error) {
 	if s.Imports, err = importer.New(p, s.Agencies, s.Catalog); err != nil {
 		return err
 	}
-	if s.Collection, err = collection.New(p, s.Catalog); err != nil {
+	if s.Collection, err = collection.New(p, s.Catalog, s.Inbox); err != nil {
 		return err
 	}
 	if s.Sharing, err = sharing.New(p, s.Catalog, s.Accounts); err != nil {
 		return err
 	}
 	s.Sources = source.New(p.DB, p.Keys, s.Catalog)
+	s.Tables = tables.New(p, s.Collection, s.Sources)
 	s.Probes = probe.New(p, s.Sources, s.Catalog, s.Inbox)
 	s.OpenData = opendata.New(p, s.Catalog)
 	return nil

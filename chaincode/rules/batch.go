@@ -105,7 +105,7 @@ func (t *transaction) recordBatch(batch *ledgerpb.Batch) (*stored, error) {
 	return t.putNext(ledgerpb.BatchKey(entry.Code, batch.Number), Collect, batchRecord(batch)), nil
 }
 
-// checkBatch also works out the batch's reconciliation, whatever the command says of it.
+// checkBatch also works out the reconciliation's result, whatever the command says of it.
 func checkBatch(batch *ledgerpb.Batch, live *ledgerpb.Content) error {
 	var c checker
 	c.needDigest("manifest", batch.Manifest)
@@ -124,7 +124,7 @@ func checkBatch(batch *ledgerpb.Batch, live *ledgerpb.Content) error {
 		if max(len(r.Database), len(r.Table), len(r.Kind), len(r.Period)) > 1024 {
 			c.add("reconciliation", fault.ErrTooLong.New(1024))
 		}
-		r.Held = batch.Received
+		c.need("reconciliation.held", r.Held == batch.Received)
 		r.Result = Reconcile(r)
 	}
 	return c.err()

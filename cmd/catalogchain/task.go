@@ -27,7 +27,7 @@ func init() {
 		return c.list(c.path("/tasks", "entry", "state"), taskFields...)
 	}))
 	list.Flags().String("entry", "", "only those of the entry with this `CODE`")
-	list.Flags().String("state", "", "open, suspended, outdated or closed")
+	list.Flags().String("state", "", "open, paused, suspended, outdated or closed")
 
 	remote(tasks, "show TASK", "Show a task and the columns that it expects", showTask)
 	remote(tasks, "close TASK", "Close a task; its batches stay", func(c *call) error {
@@ -51,16 +51,20 @@ func init() {
 		return awaitRun(c, c.args[0])
 	})
 	paged(remote(tasks, "runs TASK", "List a task's runs", func(c *call) error {
-		return c.list(c.path("/tasks/{}/runs"), "id", "started=started_at", "file=input.name", "state", "rows", "batch=batch.number", "failure=failure.message")
+		return c.list(c.path("/tasks/{}/runs"), "id", "started=started_at", "file=input.name", "trigger=input.trigger", "state", "rows", "rate", "percent", "batch=batch.number", "failure=failure.message")
 	}))
 	paged(remote(tasks, "batches TASK", "List a task's batches on the ledger", func(c *call) error {
-		return c.list(c.path("/tasks/{}/batches"), "number", "recorded=recorded_at", "version", "received", "encrypted", "place.block", "row_root")
+		return c.list(c.path("/tasks/{}/batches"), "number", "recorded=recorded_at", "version", "received", "set_aside", "result=reconciliation.result", "withdrawn", "encrypted", "place.block", "row_root")
 	}))
 }
 
 func showTask(c *call) error {
 	return answer(c, "GET", c.path("/tasks/{}"), nil, func(task map[string]any) {
 		c.table([]any{task}, taskFields...)
+		if fetching := task["fetching"]; fetching != nil {
+			c.say("")
+			c.table([]any{fetching}, "table=settings.table", "method=settings.method", "schedule", "next=next_at", "failures", "open_alerts")
+		}
 		if items, ok := task["items"].([]any); ok {
 			c.say("")
 			c.table(items, "column=name", "field", "type", "length", "scale", "key", "required", "code_list")
@@ -94,13 +98,21 @@ func awaitRun(c *call, id string) error {
 			c.PrintErr("\r\x1b[K")
 		}
 		if progress && !run.Finished() {
-			c.PrintErrf("%s: %d rows, %d%%", run.State, run.Rows, run.Percent)
+			c.PrintErrf("%s: %d rows, %d%%, %d rows/s", run.State, run.Rows, run.Percent, run.Rate)
 		}
 	}
-	if err := c.print(run, func() { printRun(c, run) }); err != nil || run.Failure == nil {
+	if err := c.print(run, func() { printRun(c, run) }); err != nil {
 		return err
 	}
-	return errors.New(placed(run.Failure))
+	switch {
+	case run.Failure != nil:
+		return errors.New(placed(run.Failure))
+	case run.Mismatched > 0:
+		return fmt.Errorf("periods that do not reconcile: %d; see: catalogchain task reconciliations %s", run.Mismatched, run.Task)
+	case run.Different > 0 && !run.Input.Deep:
+		return fmt.Errorf("keys whose rows differ between the source and the lake: %d", run.Different)
+	}
+	return nil
 }
 
 func printRun(c *call, run api.RunReport) {
@@ -112,6 +124,12 @@ func printRun(c *call, run api.RunReport) {
 	}
 	if more := run.BadRows - int64(len(run.Problems)); more > 0 {
 		c.say("... and more; only the first %d problems are listed", len(run.Problems))
+	}
+	for _, difference := range run.Differences {
+		c.say("%s: %s", difference.Kind, difference.Key)
+	}
+	if run.Input.Trigger != "" {
+		c.say("Rows read: %d, at %d a second. Batches: %d. Set aside: %d. Late: %d. Different: %d.", run.Rows, run.Rate, run.Batches, run.BadRows, run.Late, run.Different)
 	}
 	if batch := run.Batch; batch != nil {
 		c.say("Batch %d of %s is on the ledger, in block %d: %d rows received.", batch.Number, run.Entry, batch.Place.Block, batch.Received)

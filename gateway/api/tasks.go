@@ -23,11 +23,12 @@ type RunReport struct {
 	Failure  *Problem   `json:"failure,omitempty" doc:"Why the run failed"`
 	Problems []*Problem `json:"problems,omitempty" doc:"The first problems, each with its cell"`
 	Notes    []string   `json:"notes,omitempty" doc:"Lines that were not read as rows, and what was assumed"`
+	collection.Findings
 }
 
 func reportOf(ctx context.Context, run collection.Run) RunReport {
 	found := run.Report
-	report := RunReport{Run: run, Repeated: found.Repeated, BadRows: found.BadRows, Failure: problem(ctx, found.Failure)}
+	report := RunReport{Run: run, Repeated: found.Repeated, BadRows: found.BadRows, Failure: problem(ctx, found.Failure), Findings: found.Findings}
 	for _, p := range found.Problems {
 		report.Problems = append(report.Problems, problem(ctx, p))
 	}
@@ -50,15 +51,22 @@ func (a *API) RegisterTasks(h huma.API) {
 	op(h, "GET /tasks/{id}", "Get a task", byID(a.Collection.Task))
 	op(h, "POST /tasks/{id}/close", "Close a task", byID(a.Collection.Close))
 	op(h, "GET /tasks/{id}/template", "Get a task's template", byID(a.taskTemplate))
-	op(h, "GET /tasks/{id}/batches", "List a task's batches",
-		func(ctx context.Context, p access.Principal, in *pageOfTask) (page.Of[collection.Batch], error) {
-			return a.Collection.Batches(ctx, p, in.ID, in.Request)
-		})
+	op(h, "GET /tasks/{id}/batches", "List a task's batches", ofTask(a.Collection.Batches))
 	op(h, "GET /tasks/{id}/runs", "List a task's runs", a.listRuns)
 	op(h, "POST /tasks/{id}/uploads", "Upload a task's file", a.upload, func(o *huma.Operation) {
 		o.DefaultStatus = http.StatusAccepted
 		o.Description = "Queues a run. The rows are collected only once that run has succeeded."
 	})
+	op(h, "POST /tasks/{id}/pause", "Pause a task", byID(a.Collection.Pause))
+	op(h, "POST /tasks/{id}/resume", "Resume a task", byID(a.Collection.Resume))
+	op(h, "PUT /tasks/{id}/schedule", "Change a task's schedule", byIDAndBody(a.Collection.Reschedule))
+	op(h, "POST /tasks/{id}/runs", "Run a task now", byIDAndBody(a.trigger), func(o *huma.Operation) { o.DefaultStatus = http.StatusAccepted })
+	op(h, "POST /tasks/{id}/withdrawals", "Withdraw a batch", byIDAndBody(a.Collection.Withdraw))
+	op(h, "GET /tasks/{id}/reconciliations", "List a task's reconciliations", ofTask(a.Collection.Periods))
+	op(h, "GET /tasks/{id}/alerts", "List a task's alerts", ofTask(a.Collection.Alerts))
+	op(h, "GET /anchors/{id}", "Check an anchor", byID(a.Collection.Anchor))
+	op(h, "GET /entries/{id}/rows", "Preview an entry's rows", a.previewRows)
+	op(h, "POST /entries/{id}/exports", "Export an entry's data from the lake", byIDAndBody(a.exportRows))
 	op(h, "GET /runs/{id}", "Get a run", a.getRun)
 }
 
@@ -92,4 +100,29 @@ func (a *API) getRun(ctx context.Context, p access.Principal, in *struct {
 func (a *API) taskTemplate(ctx context.Context, p access.Principal, id string) (server.File, error) {
 	write := func(w io.Writer) error { return a.Collection.Template(ctx, p, id, w) }
 	return server.File{Name: id + ".xlsx", Type: tabular.XLSX.ContentType(), Write: write}, nil
+}
+
+func ofTask[O any](list func(context.Context, access.Principal, string, page.Request) (O, error)) handler[pageOfTask, O] {
+	return func(ctx context.Context, p access.Principal, in *pageOfTask) (O, error) {
+		return list(ctx, p, in.ID, in.Request)
+	}
+}
+
+func (a *API) trigger(ctx context.Context, p access.Principal, id string, order collection.Order) (RunReport, error) {
+	run, err := a.Collection.Trigger(ctx, p, id, order)
+	return reportOf(ctx, run), err
+}
+
+func (a *API) previewRows(ctx context.Context, p access.Principal, in *struct {
+	ID    string `path:"id"`
+	Batch uint64 `query:"batch" doc:"The data as of this batch; the current data by default"`
+	page.Request
+},
+) (collection.Preview, error) {
+	return a.Collection.Preview(ctx, p, in.ID, in.Batch, in.Request)
+}
+
+func (a *API) exportRows(ctx context.Context, p access.Principal, id string, in collection.ExportRequest) (server.File, error) {
+	write := func(w io.Writer) error { return a.Collection.Export(ctx, p, id, in, w) }
+	return server.File{Name: id + ".parquet", Type: collection.ExportType, Write: write}, nil
 }

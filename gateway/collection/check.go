@@ -44,7 +44,8 @@ type rule struct {
 	labels map[string]string
 }
 
-func shapeOf(item *ledgerpb.Item) lake.Column {
+// Shape is the type and exact size that an item gives its values.
+func Shape(item *ledgerpb.Item) lake.Column {
 	column := lake.Column{Name: item.Name, Key: item.Key, Type: lake.Text}
 	length, scale := min(cmp.Or(int(item.Length), lake.MaxPrecision), lake.MaxPrecision), int(item.Scale)
 	switch {
@@ -68,7 +69,7 @@ var plainTypes = map[string]lake.Type{"date": lake.Date, "datetime": lake.DateTi
 func columnsOf(items []*ledgerpb.Item) lake.Columns {
 	columns := make(lake.Columns, len(items))
 	for i, item := range items {
-		if columns[i] = shapeOf(item); item.Type == "integer" && columns[i].Precision <= int64Digits {
+		if columns[i] = Shape(item); item.Type == "integer" && columns[i].Precision <= int64Digits {
 			columns[i].Type, columns[i].Precision = lake.Integer, 0
 		}
 	}
@@ -78,7 +79,7 @@ func columnsOf(items []*ledgerpb.Item) lake.Columns {
 func rulesFor(items []*ledgerpb.Item, get rules.Lookup) []rule {
 	all := make([]rule, len(items))
 	for i, item := range items {
-		r := rule{item: item, shape: shapeOf(item)}
+		r := rule{item: item, shape: Shape(item)}
 		r.typed = r.shape.Type != lake.Text && r.shape.Type != lake.Binary
 		if item.CodeList != "" {
 			r.codes, r.labels = map[string]bool{}, map[string]string{}
@@ -113,9 +114,9 @@ func (r *rule) check(line int64, value lake.Value) *fault.Error {
 func (r *rule) expected() fault.Text {
 	switch c := r.shape; {
 	case c.Type == lake.Decimal && c.Scale == 0:
-		return textf("a whole number of at most %d digits", "不超过 %d 位的整数", c.Precision)
+		return Textf("a whole number of at most %d digits", "不超过 %d 位的整数", c.Precision)
 	case c.Type == lake.Decimal:
-		return textf("a number with at most %d digits before the point and %d after", "整数部分不超过 %d 位、小数不超过 %d 位的数值", c.Precision-c.Scale, c.Scale)
+		return Textf("a number with at most %d digits before the point and %d after", "整数部分不超过 %d 位、小数不超过 %d 位的数值", c.Precision-c.Scale, c.Scale)
 	case c.Type == lake.Float:
 		return fault.Text{EN: "a number", ZH: "数值"}
 	case c.Type == lake.Boolean:
@@ -126,7 +127,8 @@ func (r *rule) expected() fault.Text {
 	return fault.Text{EN: "a time such as 2024-01-05 09:30:00", ZH: "有效的日期时间（如 2024-01-05 09:30:00）"}
 }
 
-func textf(english, chinese string, args ...any) fault.Text {
+// Textf formats one message in both languages.
+func Textf(english, chinese string, args ...any) fault.Text {
 	return fault.Text{EN: fmt.Sprintf(english, args...), ZH: fmt.Sprintf(chinese, args...)}
 }
 

@@ -3,13 +3,18 @@
 // A task, which is on the ledger, says how an entry is fed. Each run of it reads rows from a source,
 // checks them against the published entry, writes them to the lake as one batch and records that
 // batch on the ledger. A run that fails changes nothing.
+//
+// Where the node fetches the rows itself, a Puller drives the run, which then makes a batch for each
+// period that it finds. Schedules, reconciliation, alerts and recovery are the same for all of them.
 package collection
 
 import (
+	"errors"
 	"path/filepath"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
+	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/jobs"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/platform"
@@ -20,21 +25,25 @@ type Service struct {
 	*platform.Platform
 	uploads *uploads
 	sources map[string]source // by the task's source
+	pullers map[string]Puller // likewise
+	inbox   *inbox.Service
 }
 
 // New returns the service, and registers its jobs and its part in verification.
-func New(p *platform.Platform, entries *catalog.Service) (*Service, error) {
+func New(p *platform.Platform, entries *catalog.Service, notices *inbox.Service) (*Service, error) {
 	dir := filepath.Join(p.Dir, "staging", "uploads")
 	blobs, err := lake.Open(dir, p.Keys)
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{Platform: p, uploads: &uploads{dir, blobs}}
+	s := &Service{Platform: p, uploads: &uploads{dir, blobs}, pullers: map[string]Puller{}, inbox: notices}
 	s.sources = map[string]source{rules.SourceUpload: s.uploads}
 	entries.CheckCopy(s.checkCopy)
 	entries.CheckResource(s.checkStructure)
 	jobs.Handle(p.Jobs, s.work)
 	jobs.Handle(p.Jobs, s.sweep)
 	p.Jobs.Every(abandonedAfter, sweepJob{})
-	return s, p.Jobs.AddQueue(queueName, workers)
+	jobs.Handle(p.Jobs, s.anchor)
+	p.Jobs.Every(anchorEvery, anchorJob{})
+	return s, errors.Join(p.Jobs.AddQueue(queueName, workers), p.Jobs.AddQueue(liveQueue, liveWorkers))
 }

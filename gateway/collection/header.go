@@ -69,7 +69,7 @@ func (f *fileFeed) matchColumns(items []*ledgerpb.Item, mode string) error {
 		case ok:
 			problems.Add(ErrColumnTwice.New(names[f.columns[i]], name, items[i].Name).At(place))
 		case f.input.IgnoreExtra:
-			f.note("extra_column", textf("the column %q is not an item, and was ignored", "列 %q 不是信息项，已忽略", excerpt(name)))
+			f.note("extra_column", Textf("the column %q is not an item, and was ignored", "列 %q 不是信息项，已忽略", excerpt(name)))
 		default:
 			problems.Add(ErrColumnUnknown.New(excerpt(name)).At(place))
 		}
@@ -82,7 +82,7 @@ func (f *fileFeed) matchColumns(items []*ledgerpb.Item, mode string) error {
 		case item.Required || item.Key || needsAll:
 			problems.Add(ErrColumnMissing.New(item.Name))
 		default:
-			f.note("missing_column", textf("there is no column for the optional item %q; it is left empty", "文件没有选填项 %q，按空值入库", item.Name))
+			f.note("missing_column", Textf("there is no column for the optional item %q; it is left empty", "文件没有选填项 %q，按空值入库", item.Name))
 		}
 	}
 	return problems.Err()

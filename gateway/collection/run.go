@@ -1,11 +1,13 @@
 package collection
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/gateway/tabular"
@@ -44,10 +46,11 @@ type Run struct {
 	State      string     `json:"state" enum:"queued,reading,recording,succeeded,failed"`
 	Rows       int64      `json:"rows" doc:"Read so far"`
 	Percent    int        `json:"percent"`
+	Rate       int64      `json:"rate" doc:"Rows a second since the run was started"`
 	StartedBy  string     `json:"started_by"`
 	StartedAt  time.Time  `json:"started_at"`
 	FinishedAt *time.Time `json:"finished_at,omitempty"`
-	Batch      *Batch     `json:"batch,omitempty" doc:"Once the run has succeeded"`
+	Batch      *Batch     `json:"batch,omitempty" doc:"Once the run has recorded one; the last, if several"`
 	Report     Report     `json:"-"`
 }
 
@@ -62,6 +65,23 @@ type Report struct {
 	Failure  *fault.Error   `json:"failure"`
 	Problems []*fault.Error `json:"problems"`
 	Notes    []tabular.Note `json:"notes"`
+	Findings
+}
+
+// Findings are what a run found in a source that the node reads by itself.
+type Findings struct {
+	Batches    int    `json:"batches" doc:"Recorded by a run that fetches its rows"`
+	Mismatched int    `json:"mismatched" doc:"Periods that did not reconcile"`
+	Late       uint64 `json:"late" doc:"Rows that appeared after their period was closed"`
+	// Different counts the keys whose rows differ in a deep check, and Differences lists the first.
+	Different   int64        `json:"different"`
+	Differences []Difference `json:"differences,omitempty"`
+}
+
+// Difference is one key whose row in the lake is not that in the source.
+type Difference struct {
+	Key  string          `json:"key"`
+	Kind lake.Difference `json:"kind" enum:"missing,changed,extra" doc:"Missing from the lake, changed, or only in the lake"`
 }
 
 func (r *Report) add(problem *fault.Error) {
@@ -95,6 +115,7 @@ type run struct {
 	Run
 	actor  access.Principal
 	source string
+	live   bool
 	height uint64
 	batch  uint64
 	record *ledgerpb.Batch // set once the batch's files are on disk
@@ -140,18 +161,19 @@ func (s *Service) Runs(ctx context.Context, who access.Principal, taskID string,
 		return page.Of[Run]{}, err
 	}
 	return page.Map(runs, func(r *run) (Run, error) {
-		r.Report.Problems, r.Report.Notes = nil, nil
+		r.Report.Problems, r.Report.Notes, r.Report.Differences = nil, nil, nil
 		return s.showRun(who, r)
 	})
 }
 
 func (s *Service) showRun(who access.Principal, r *run) (Run, error) {
 	if report := &r.Report; !who.Role.InAgency() {
-		report.Problems, report.Notes = nil, nil
+		report.Problems, report.Notes, report.Differences = nil, nil, nil
 		if report.Failure != nil && !ErrBadRows.Is(report.Failure) {
 			report.Failure = errHidden.New(report.Failure.Code)
 		}
 	}
+	r.Rate = r.Rows * 1000 / max(cmp.Or(r.FinishedAt, new(time.Now())).Sub(r.StartedAt).Milliseconds(), 1)
 	if r.batch == 0 {
 		return r.Run, nil
 	}

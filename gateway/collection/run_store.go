@@ -15,7 +15,7 @@ import (
 )
 
 const selectRuns = `SELECT id, entry, task, source, input, started_by, height, state, rows_read, percent, record, report, batch,
-	started_at, finished_at FROM runs `
+	started_at, finished_at, live FROM runs `
 
 func reportPurpose(id string) string { return "run report " + id }
 
@@ -25,7 +25,7 @@ func (s *Service) scanRun(row store.Row) (*run, error) {
 	var started int64
 	var finished sql.NullInt64
 	err := row.Scan(&r.ID, &r.Entry, &r.Task, &r.source, &input, &actor, &r.height, &r.State, &r.Rows, &r.Percent,
-		&record, &report, &r.batch, &started, &finished)
+		&record, &report, &r.batch, &started, &finished, &r.live)
 	if err != nil {
 		return nil, err
 	}
@@ -79,13 +79,13 @@ func (s *Service) enqueue(ctx context.Context, r *run, request *string) (id stri
 		}
 		id = r.ID
 		_, err = tx.ExecContext(ctx, `
-			INSERT INTO runs (id, entry, number, task, source, input, started_by, request, height, state, started_at)
-			SELECT $1, $2, coalesce(max(number), 0) + 1, $3, $4, $5, $6, $7, $8, $9, $10 FROM runs WHERE entry = $2`,
-			r.ID, r.Entry, r.Task, r.source, string(input), string(actor), request, s.Index.Head().Height, Queued, time.Now().UnixMilli())
+			INSERT INTO runs (id, entry, number, task, source, input, started_by, request, height, state, started_at, live)
+			SELECT $1, $2, coalesce(max(number), 0) + 1, $3, $4, $5, $6, $7, $8, $9, $10, $11 FROM runs WHERE entry = $2`,
+			r.ID, r.Entry, r.Task, r.source, string(input), string(actor), request, s.Index.Head().Height, Queued, time.Now().UnixMilli(), r.live)
 		if err != nil || waiting > 0 {
 			return err
 		}
-		return s.Jobs.EnqueueTx(ctx, tx, runJob{r.ID})
+		return s.Jobs.EnqueueTx(ctx, tx, runJob{r.ID, r.live})
 	})
 	if err != nil {
 		return "", err
@@ -117,10 +117,13 @@ func (s *Service) save(ctx context.Context, r *run, state string) error {
 		if err != nil || finished == nil {
 			return err
 		}
-		next, err := store.All(ctx, tx, store.Value[string], "SELECT id FROM runs WHERE entry = $1 AND finished_at IS NULL ORDER BY number LIMIT 1", r.Entry)
+		next, err := store.All(ctx, tx, func(row store.Row) (job runJob, err error) {
+			err = row.Scan(&job.Run, &job.Live)
+			return job, err
+		}, "SELECT id, live FROM runs WHERE entry = $1 AND finished_at IS NULL ORDER BY number LIMIT 1", r.Entry)
 		if err != nil || len(next) == 0 {
 			return err
 		}
-		return s.Jobs.EnqueueTx(ctx, tx, runJob{next[0]})
+		return s.Jobs.EnqueueTx(ctx, tx, next[0])
 	})
 }

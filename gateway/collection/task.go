@@ -19,16 +19,20 @@ import (
 // The states of a task. Only an open one takes data.
 const (
 	Open      = "open"
+	Paused    = "paused"
 	Suspended = "suspended" // the entry is offline
 	Outdated  = "outdated"  // the entry's structure has changed
 	Closed    = "closed"
 )
 
 // TaskStates lists the states of a task.
-var TaskStates = []string{Open, Suspended, Outdated, Closed}
+var TaskStates = []string{Open, Paused, Suspended, Outdated, Closed}
 
 // readers may see tasks and runs: an agency's staff their own, and the others all.
 var readers = []access.Role{access.Cataloger, access.Approver, access.Reviewer, access.Auditor}
+
+// managers may stop a task, or withdraw what it collected.
+var managers = []access.Role{access.Cataloger, access.Approver, access.Reviewer}
 
 // Task is a collection task (归集任务).
 type Task struct {
@@ -39,11 +43,13 @@ type Task struct {
 	AgencyName string    `json:"agency_name"`
 	Source     string    `json:"source"`
 	Mode       string    `json:"mode"`
-	State      string    `json:"state" enum:"open,suspended,outdated,closed"`
+	State      string    `json:"state" enum:"open,paused,suspended,outdated,closed"`
 	LastBatch  uint64    `json:"last_batch" doc:"0 until the task has collected one"`
 	ChangedAt  time.Time `json:"changed_at"`
 	// Items are the columns that the task expects. Lists leave them out, and so does an outdated task.
 	Items []Item `json:"items,omitempty"`
+	// Fetching is set where this node fetches the rows itself. Lists leave it out.
+	Fetching *Fetching `json:"fetching,omitempty"`
 }
 
 // Item is one column that a task expects.
@@ -62,28 +68,38 @@ type Item struct {
 type TaskRequest struct {
 	Entry  string `json:"entry" doc:"The code of a published data entry"`
 	Mode   string `json:"mode" doc:"replace, merge or append"`
-	Source string `json:"source,omitempty" doc:"upload, which is the default"`
+	Source string `json:"source,omitempty" doc:"upload; other sources have operations of their own"`
 }
 
 // TaskQuery selects tasks.
 type TaskQuery struct {
 	Entry string `query:"entry"`
-	State string `query:"state" doc:"open, suspended, outdated or closed"`
+	State string `query:"state" doc:"open, paused, suspended, outdated or closed"`
 	page.Request
 }
 
 // Start begins a task on a published data entry of the caller's agency.
 func (s *Service) Start(ctx context.Context, who access.Principal, in TaskRequest) (Task, error) {
+	if in.Source = cmp.Or(in.Source, rules.SourceUpload); in.Source != rules.SourceUpload {
+		return Task{}, fault.ErrChoice.New(excerpt(in.Source), rules.SourceUpload).At("source")
+	}
+	return s.start(ctx, who, in, in, func(string) error { return nil })
+}
+
+// start calls prepare with the new task's id before the ledger has the task.
+func (s *Service) start(ctx context.Context, who access.Principal, in TaskRequest, asked any, prepare func(id string) error) (Task, error) {
 	if err := who.Require(access.Cataloger); err != nil {
 		return Task{}, err
 	}
-	outcome, err := s.Ledger.Do(ctx, who, in, func() (*ledgerpb.Command, error) {
-		task := &ledgerpb.Task{Entry: catalog.ParseCode(in.Entry), Mode: in.Mode, Source: cmp.Or(in.Source, rules.SourceUpload)}
+	outcome, err := s.Ledger.Do(ctx, who, asked, func() (*ledgerpb.Command, error) {
+		task := &ledgerpb.Task{Entry: catalog.ParseCode(in.Entry), Mode: in.Mode, Source: in.Source}
 		if task.Entry == "" {
 			return nil, fault.ErrRequired.New().At("entry")
 		}
 		var err error
-		task.Id, err = s.NewID(ctx, ledgerpb.TaskKey)
+		if task.Id, err = s.NewID(ctx, ledgerpb.TaskKey); err == nil {
+			err = prepare(task.Id)
+		}
 		return &ledgerpb.Command{Body: &ledgerpb.Command_StartTask{StartTask: task}}, err
 	})
 	if fault.ErrNotFound.Is(err) || rules.ErrNotLive.Is(err) || rules.ErrOtherAgency.Is(err) {
@@ -94,7 +110,7 @@ func (s *Service) Start(ctx context.Context, who access.Principal, in TaskReques
 
 // Close ends a task. Its batches stay, and any run that is not yet on the ledger fails.
 func (s *Service) Close(ctx context.Context, who access.Principal, id string) (Task, error) {
-	if err := who.Require(access.Cataloger, access.Approver, access.Reviewer); err != nil {
+	if err := who.Require(managers...); err != nil {
 		return Task{}, err
 	}
 	return s.written(s.Ledger.Do(ctx, who, []string{rules.CloseTask, id}, func() (*ledgerpb.Command, error) {
@@ -131,12 +147,15 @@ func (s *Service) find(who access.Principal, id string) (index.Item, *ledgerpb.E
 }
 
 // Task returns a task with the columns that it expects.
-func (s *Service) Task(_ context.Context, who access.Principal, id string) (Task, error) {
+func (s *Service) Task(ctx context.Context, who access.Principal, id string) (Task, error) {
 	item, entry, err := s.find(who, id)
 	if err != nil {
 		return Task{}, err
 	}
 	task, err := s.showTask(item)
+	if err == nil && task.Source != rules.SourceUpload {
+		task.Fetching, err = s.fetching(ctx, id)
+	}
 	if err != nil || item.GetTask().Epoch != entry.Epoch {
 		return task, err
 	}
@@ -184,6 +203,8 @@ func stateOf(task *ledgerpb.Task, entry *ledgerpb.Entry) string {
 		return Outdated
 	case entry.GetOffline():
 		return Suspended
+	case task.Paused:
+		return Paused
 	}
 	return Open
 }

@@ -51,6 +51,7 @@ type Input struct {
 	Name   string `json:"name"`
 	Size   int64  `json:"size"`
 	Digest string `json:"digest"`
+	Order
 	Options
 }
 
@@ -67,8 +68,11 @@ func (s *Service) Upload(ctx context.Context, who access.Principal, taskID, name
 	if err := rules.CheckCollectable(task.GetTask(), entry); err != nil {
 		return Run{}, err
 	}
+	if task.GetTask().Source != rules.SourceUpload {
+		return Run{}, ErrOtherSource.New(rules.Sources.Label(task.GetTask().Source))
+	}
 	r := &run{
-		Run:   Run{ID: strings.ToLower(rand.Text()[:16]), Task: taskID, Entry: entry.Code},
+		Run:   Run{ID: newID(), Task: taskID, Entry: entry.Code},
 		actor: who, source: rules.SourceUpload,
 	}
 	r.Input = Input{Name: cmp.Or(fmt.Sprintf("%.255s", strings.ToValidUTF8(name, "?")), "upload"), Options: options}
@@ -112,3 +116,5 @@ func (s *Service) Template(ctx context.Context, who access.Principal, taskID str
 	}
 	return book.Close()
 }
+
+func newID() string { return strings.ToLower(rand.Text()[:16]) }

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/store"
@@ -19,6 +20,9 @@ import (
 const (
 	queueName = "collection"
 	workers   = 4
+	// Runs that follow a source mostly wait, and must not hold up the others.
+	liveQueue   = "collection_live"
+	liveWorkers = 100
 	// A run fails after this many errors of the node's own, such as a full disk.
 	maxErrors = 3
 	// A run that was begun this often is not read again: it may be what brings the node down.
@@ -27,14 +31,19 @@ const (
 )
 
 type runJob struct {
-	Run string `json:"run"`
+	Run  string `json:"run"`
+	Live bool   `json:"live,omitempty"`
 }
 
 func (runJob) Kind() string { return "collect" }
 
 // The job must outlast any trouble, since the entry's later runs wait for this one to end.
-func (runJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: queueName, MaxAttempts: 10_000}
+func (j runJob) InsertOpts() river.InsertOpts {
+	opts := river.InsertOpts{Queue: queueName, MaxAttempts: 10_000}
+	if j.Live {
+		opts.Queue = liveQueue
+	}
+	return opts
 }
 
 type sweepJob struct{}
@@ -55,6 +64,9 @@ func (s *Service) work(ctx context.Context, job *river.Job[runJob]) error {
 	r, err := s.load(ctx, job.Args.Run)
 	if err != nil {
 		return err
+	}
+	if r.Input.Trigger != "" {
+		return s.workPull(ctx, r, job.Attempt)
 	}
 	if !r.Finished() {
 		err := s.advance(ctx, r, job.Attempt)
@@ -96,7 +108,7 @@ func (s *Service) advance(ctx context.Context, r *run, attempt int) error {
 				return err
 			}
 		}
-		number, err := s.record(ctx, r)
+		number, err := s.record(ctx, r.actor, r.ID, r.record)
 		if err == nil {
 			return s.succeed(ctx, r, number)
 		}
@@ -120,13 +132,12 @@ func (s *Service) prepare(ctx context.Context, r *run) (err error) {
 	return s.save(ctx, r, Recording)
 }
 
-// record commits the batch. Its key is the run's, so the ledger takes it once however often it is sent.
-func (s *Service) record(ctx context.Context, r *run) (number uint64, err error) {
-	ctx = ledger.WithKey(ctx, "run\x00"+r.ID)
-	outcome, err := s.Ledger.Do(ctx, r.actor, r.record.Manifest, func() (*ledgerpb.Command, error) {
-		x, batch := s.Index.Reader(), proto.CloneOf(r.record)
-		batch.Number = x.Record(ledgerpb.ResourceKey(r.Entry)).GetResource().GetLastBatch() + 1
-		batch.Previous = x.Record(ledgerpb.TaskKey(r.Task)).GetTask().GetLastBatch()
+// record commits a batch. The ledger takes it once under its key, however often it is sent.
+func (s *Service) record(ctx context.Context, who access.Principal, key string, record *ledgerpb.Batch) (number uint64, err error) {
+	outcome, err := s.Ledger.Do(ledger.WithKey(ctx, "run\x00"+key), who, record.Manifest, func() (*ledgerpb.Command, error) {
+		x, batch := s.Index.Reader(), proto.CloneOf(record)
+		batch.Number = x.Record(ledgerpb.ResourceKey(batch.Entry)).GetResource().GetLastBatch() + 1
+		batch.Previous = x.Record(ledgerpb.TaskKey(batch.Task)).GetTask().GetLastBatch()
 		return &ledgerpb.Command{Body: &ledgerpb.Command_RecordBatch{RecordBatch: batch}}, x.Err
 	})
 	if err != nil {
@@ -137,6 +148,9 @@ func (s *Service) record(ctx context.Context, r *run) (number uint64, err error)
 }
 
 func (s *Service) succeed(ctx context.Context, r *run, number uint64) error {
+	if err := s.compactIfDue(ctx, &ledgerpb.Task{Id: r.Task, Entry: r.Entry, Source: r.source}); err != nil {
+		return err
+	}
 	r.batch, r.Percent = number, 100
 	return s.save(ctx, r, Succeeded)
 }
@@ -157,16 +171,7 @@ func (s *Service) fail(ctx context.Context, r *run, cause error) error {
 // discard takes a run back to its start and deletes its files, unless the ledger turns out to hold
 // its batch: then the run has succeeded, whatever this node believed.
 func (s *Service) discard(ctx context.Context, r *run) (recorded bool, err error) {
-	if err := s.Ledger.Confirm(ctx); err != nil {
-		return false, err
-	}
-	var found *ledgerpb.Batch
-	err = s.Index.Since(index.BatchesOf(r.Task), r.height, func(item index.Item) error {
-		if item.GetBatch().GetLakeId() == r.lakeID() {
-			found = item.GetBatch()
-		}
-		return nil
-	})
+	found, err := s.recorded(ctx, r.Task, r.lakeID(), r.height)
 	if err != nil {
 		return false, err
 	}
@@ -180,4 +185,18 @@ func (s *Service) discard(ctx context.Context, r *run) (recorded bool, err error
 		return false, err
 	}
 	return false, s.Lake.Remove(ctx, r.lakeID())
+}
+
+// recorded returns the ledger's record of some files, if a task made one in or after a block.
+func (s *Service) recorded(ctx context.Context, task, lakeID string, height uint64) (found *ledgerpb.Batch, err error) {
+	if err := s.Ledger.Confirm(ctx); err != nil {
+		return nil, err
+	}
+	err = s.Index.Since(index.BatchesOf(task), height, func(item index.Item) error {
+		if item.GetBatch().GetLakeId() == lakeID {
+			found = item.GetBatch()
+		}
+		return nil
+	})
+	return found, err
 }

@@ -4,7 +4,6 @@ package front
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -51,16 +50,8 @@ type Marks struct {
 	names []string
 }
 
-// Find recognises either convention among the names of columns.
-func Find(names []string) Marks {
-	at := func(name string) int {
-		return slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
-	}
-	if m := (Marks{at(Time), -1, at(Operation), at(Batch), names}); min(m.Time, m.Operation, m.Batch) >= 0 && at(UpdateTime) < 0 {
-		return m
-	}
-	return Marks{at(UpdateTime), at(Deleted), -1, -1, names}
-}
+// None starts the marks of cells with those names. The caller sets the places that it has.
+func None(names []string) Marks { return Marks{-1, -1, -1, -1, names} }
 
 // Apply gives a row the operation and order that its cells say.
 func (m *Marks) Apply(row *lake.Row, cells []lake.Value) *fault.Error {

@@ -97,12 +97,14 @@ func (l *Lake) RemoveBlob(ctx context.Context, name string) error {
 
 // DropPartialBlobs deletes what a crash left on the local disk of blobs that were being written.
 // None may be being written now.
-func (l *Lake) DropPartialBlobs() error {
+func (l *Lake) DropPartialBlobs() error { return l.dropPartial("blobs") }
+
+func (l *Lake) dropPartial(dir string) error {
 	folder, local := l.store.(Folder)
 	if !local {
 		return nil
 	}
-	err := filepath.WalkDir(folder.path("blobs"), func(path string, _ fs.DirEntry, err error) error {
+	err := filepath.WalkDir(folder.path(dir), func(path string, _ fs.DirEntry, err error) error {
 		if err == nil && durable.IsTemporary(path) {
 			err = os.Remove(path) //nolint:gosec // the folder is the node's own
 		}

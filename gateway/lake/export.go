@@ -2,29 +2,39 @@ package lake
 
 import (
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 )
 
 // Export streams a Parquet file for someone outside the lake. It has none of the lake's own
-// columns, and every value is the text that was received, or null.
+// columns.
 type Export struct {
-	out   *parquet.GenericWriter[any]
-	row   [1]parquet.Row
-	text  []byte
-	group int // bytes in the open row group
+	columns Columns
+	out     *parquet.GenericWriter[any]
+	row     [1]parquet.Row
+	text    []byte
+	group   int // bytes in the open row group
 }
 
-// NewExport starts a file with those columns.
+// NewExport starts a file in which every value is the text that was received, or null.
 func NewExport(to io.Writer, columns Columns) *Export {
-	group := &orderedGroup{Group: parquet.Group{}}
-	for _, column := range columns {
-		if !column.textual() {
-			column.Type = Text
+	columns = slices.Clone(columns)
+	for i := range columns {
+		if !columns[i].textual() {
+			columns[i].Type = Text
 		}
-		group.add(column.Name, parquet.Optional(column.node()))
 	}
-	return &Export{out: parquet.NewGenericWriter[any](to, parquet.NewSchema("row", group), parquet.Compression(compression))}
+	return NewTypedExport(to, columns)
+}
+
+// NewTypedExport starts a file with the columns' own types. A value that is not of its type is null.
+func NewTypedExport(to io.Writer, columns Columns) *Export {
+	group := &orderedGroup{Group: parquet.Group{}}
+	for i := range columns {
+		group.add(columns[i].Name, parquet.Optional(columns[i].node()))
+	}
+	return &Export{columns: columns, out: parquet.NewGenericWriter[any](to, parquet.NewSchema("row", group), parquet.Compression(compression))}
 }
 
 // Write adds a row with one value for each column.
@@ -32,9 +42,15 @@ func (e *Export) Write(values []Value) error {
 	e.row[0], e.text = e.row[0][:0], e.text[:0]
 	for i, value := range values {
 		stored := parquet.NullValue().Level(0, 0, i)
-		if start := len(e.text); !value.Null {
+		switch column, start := &e.columns[i], len(e.text); {
+		case value.Null:
+		case column.textual():
 			e.text = append(e.text, value.Text...)
 			stored = parquet.ByteArrayValue(e.text[start:]).Level(0, 1, i)
+		default:
+			if parsed, ok := column.parse(value.Text); ok {
+				stored = column.stored(parsed, &e.text).Level(0, 1, i)
+			}
 		}
 		e.row[0] = append(e.row[0], stored)
 	}

@@ -74,6 +74,14 @@ type File struct {
 // Reconciled reports whether the batch holds as many rows as its provider declared, if it did.
 func (m *Manifest) Reconciled() bool { return m.Declared == nil || *m.Declared == m.Received }
 
+// Stored counts the rows in the batch's files.
+func (m *Manifest) Stored() (rows uint64) {
+	for _, file := range m.files() {
+		rows += uint64(file.Rows)
+	}
+	return rows
+}
+
 // files lists every file that the manifest covers.
 func (m *Manifest) files() []File {
 	files := slices.Clone(m.Attachments)

@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
@@ -28,7 +29,7 @@ func (l *Lake) Resume(ctx context.Context, p *Progress) (*Writer, error) {
 		return nil, err
 	}
 	sofar := &Batch{Manifest: p.Manifest, lake: l, dir: dir}
-	if err := sofar.CheckFiles(ctx); err != nil {
+	if err := cmp.Or(sofar.CheckFiles(ctx), l.dropPartial(dir)); err != nil {
 		return nil, err
 	}
 	w := l.startWriter(dir, p.Manifest, p.Distinct)

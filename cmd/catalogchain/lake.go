@@ -1,0 +1,34 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/catalogchain/catalogchain/gateway/collection"
+)
+
+
+func init() {
+	lake := group("lake", "Look at your agency's collected data")
+
+	export := saving(remote(lake, "export CODE", "Save an entry's data as typed Parquet; the ledger records who did, and why", func(c *call) error {
+		return c.save("POST", c.path("/entries/{}/exports"), c.fields("batch", "reason"))
+	})).Flags()
+	export.Uint64("batch", 0, "the data as of this batch (default: the current data)")
+	export.String("reason", "", "why (required)")
+
+	rows := paged(remote(lake, "rows CODE", "Show the rows of an entry that is not sensitive", func(c *call) error {
+		return answer(c, "GET", c.path("/entries/{}/rows", "batch"), nil, func(preview collection.Preview) {
+			lines := [][]string{preview.Columns}
+			for _, row := range preview.Rows {
+				var line []string
+				for _, cell := range row {
+					line = append(line, *cmp.Or(cell, new("NULL")))
+				}
+				lines = append(lines, line)
+			}
+			printTable(c.OutOrStdout(), lines)
+			c.say("%d of %d, as of batch %d", len(preview.Rows), preview.Total, preview.Batch)
+		})
+	}))
+	rows.Flags().Uint64("batch", 0, "the data as of this batch (default: the current data)")
+}
