@@ -13,7 +13,6 @@ import (
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
 
-
 // TestTableCollectionLosesNothing has writers at work on four tables while the node is killed at
 // random. One commit is held until the end, when its time is years behind the last row's.
 func TestTableCollectionLosesNothing(t *testing.T) {

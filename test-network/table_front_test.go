@@ -15,13 +15,11 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
-	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 	"github.com/catalogchain/catalogchain/test-network/databases"
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
-
 
 // front is an agency with its database registered on a node.
 type front struct {
@@ -273,7 +271,7 @@ func (f front) hold(statements string) (commit func()) {
 // throttle stands between the node and its database, and passes on only so many bytes of the
 // answers on each connection, so that a run can be caught in the middle.
 type throttle struct {
-	limit  atomic.Int64
+	limit atomic.Int64
 }
 
 func (f front) throttled() (front, *throttle) {

@@ -11,7 +11,6 @@ import (
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
 
-
 func TestTableCollection(t *testing.T) {
 	onEachDatabase(t, nil, func(f front) {
 		for _, method := range []string{"shanghai", "shandong", "timestamp"} {
@@ -241,7 +240,9 @@ func byLog(f front) {
 	x.start(harness.Fields{"schedule": "realtime"})
 	sees := func(want ...string) {
 		f.t.Helper()
-		harness.Eventually(f.t, fmt.Sprint(want), func() bool { return f.user.Get("/tasks/"+x.task).Int("last_batch") > 0 && slices.Equal(x.lake(""), want) })
+		harness.Eventually(f.t, fmt.Sprint(want), func() bool {
+			return f.user.Get("/tasks/"+x.task).Int("last_batch") > 0 && slices.Equal(x.lake(""), want)
+		})
 	}
 	sees("1|a", "2|b")
 	commit := f.hold("INSERT INTO logged VALUES (3, 'c')")

@@ -15,7 +15,6 @@ import (
 	"github.com/catalogchain/catalogchain/test-network/need"
 )
 
-
 func valueItems() []*ledgerpb.Item {
 	return []*ledgerpb.Item{
 		{Name: "k", Type: "integer", Length: 20, Key: true}, {Name: "flag", Type: "integer", Length: 3},

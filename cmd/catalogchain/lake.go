@@ -6,7 +6,6 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/collection"
 )
 
-
 func init() {
 	lake := group("lake", "Look at your agency's collected data")
 

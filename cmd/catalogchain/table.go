@@ -9,7 +9,6 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/api"
 )
 
-
 func init() {
 	tables := group("table", "Collect from a table in a front database; see task for what follows")
 

@@ -11,7 +11,6 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/collection"
 )
 
-
 func init() {
 	tasks := group("task", "Collect an entry's data into the lake")
 

@@ -17,7 +17,6 @@ import (
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
 
-
 // enterpriseItems is the table of the data benchmarks: twelve columns, about 220 bytes a row as CSV,
 // with one sensitive item.
 func enterpriseItems() []*ledgerpb.Item {

@@ -14,7 +14,6 @@ import (
 	"github.com/catalogchain/catalogchain/test-network/need"
 )
 
-
 // BenchmarkTable times a first load under Shanghai's convention, from asking for the run until its
 // batch is on the ledger, against the database's own client reading the table and keeping nothing.
 // Neither connection is encrypted.
