@@ -83,18 +83,30 @@ func (c *Client) Start(ctx context.Context) error {
 		return fmt.Errorf("the ledger has %d blocks, but this node has seen %d: blocks are missing; "+
 			"restore them, or delete the index folder to accept the shorter chain", height, seen)
 	}
-	if left := time.Until(c.conn.Expires()); left < 60*24*time.Hour {
-		c.log.Warn("the gateway's ledger certificate expires soon; renew it", "expires", c.conn.Expires())
-	}
 	starting, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	c.running.Go(func() { c.follow(fail) })
 	c.running.Go(c.watch)
 	c.running.Go(c.settle)
+	c.running.Go(c.warnOfExpiry)
 	if c.reach(starting, height) != nil {
 		return context.Cause(starting)
 	}
 	return nil
+}
+
+// warnOfExpiry looks every day, since a gateway may run for as long as its certificate lasts.
+func (c *Client) warnOfExpiry() {
+	const day = 24 * time.Hour
+	for c.life.Err() == nil {
+		if time.Until(c.conn.Expires()) < 60*day {
+			c.log.Warn("the gateway's ledger certificate expires soon; renew it", "expires", c.conn.Expires())
+		}
+		select {
+		case <-time.After(day):
+		case <-c.life.Done():
+		}
+	}
 }
 
 // Conn returns the connection, for calls that need no index.

@@ -17,6 +17,8 @@ const (
 	// maxDoubt is how long data may be served without confirming the ledger's height.
 	maxDoubt    = 5 * time.Second
 	settleEvery = 500 * time.Millisecond
+	// witnessGrace is how long the other peers have to answer once one has.
+	witnessGrace = 200 * time.Millisecond
 )
 
 // ErrBehind stops data access on a node that may have missed a revocation.
@@ -145,7 +147,7 @@ func (c *Client) Confirm(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, maxDoubt)
 	defer cancel()
 	asked := time.Now()
-	height, err := c.witnessedHeight(ctx)
+	height, err := c.conn.witnessedHeight(ctx)
 	if err == nil {
 		err = c.reach(ctx, height)
 	}
@@ -158,20 +160,24 @@ func (c *Client) Confirm(ctx context.Context) error {
 	return nil
 }
 
-// witnessedHeight takes the first answer of the peers that are not in use, or of the only peer.
-func (c *Client) witnessedHeight(ctx context.Context) (uint64, error) {
+// witnessedHeight is the greatest height of the peers that are not in use, or that of the only
+// peer. The first to answer may itself be behind, as the node's own is after a restart.
+func (c *Conn) witnessedHeight(ctx context.Context) (height uint64, err error) {
 	type answer struct {
 		height uint64
 		err    error
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	answers, asked, inUse := make(chan answer, len(c.conn.peers)), 0, c.conn.current.Load()
-	for _, p := range c.conn.peers {
-		if p != inUse || len(c.conn.peers) == 1 {
+	answers, asked, inUse := make(chan answer, len(c.peers)), 0, c.current.Load()
+	for _, p := range c.peers {
+		if p != inUse || len(c.peers) == 1 {
 			asked++
 			go func() {
 				height, err := p.height(ctx)
+				if err == nil {
+					time.AfterFunc(witnessGrace, cancel)
+				}
 				answers <- answer{height, err}
 			}()
 		}
@@ -179,12 +185,14 @@ func (c *Client) witnessedHeight(ctx context.Context) (uint64, error) {
 	var errs []error
 	for range asked {
 		a := <-answers
-		if a.err == nil {
-			return a.height, nil
+		if height = max(height, a.height); a.err != nil {
+			errs = append(errs, a.err)
 		}
-		errs = append(errs, a.err)
 	}
-	return 0, errors.Join(errs...)
+	if len(errs) == asked {
+		return 0, errors.Join(errs...)
+	}
+	return height, nil
 }
 
 // Read returns records from the ledger itself, after Confirm. It is where digests and grants come
@@ -212,7 +220,7 @@ func (c *Client) watch() {
 				c.conn.current.Store(own)
 			}
 		}
-		height, err := c.witnessedHeight(ctx)
+		height, err := c.conn.witnessedHeight(ctx)
 		if err == nil && c.reach(ctx, height) != nil && c.index.Head().Height == seen {
 			c.conn.failOver(inUse)
 		}
