@@ -62,11 +62,11 @@ services:
   admin:
     <<: *part
     image: catalogchain
-    command: [catalogchain, network, up, --data, /network, --no-gateways]
+    command: [catalogchain, network, up, --data, /network, --node, "${NODE}", --no-gateways]
     restart: on-failure
     working_dir: /network/${NODE}
     volumes:
-      - ${DATA}/${NODE}:/network/${NODE}
+      - ${DATA}:/network # whole, because commands keep their lock beside the node
     depends_on: [orderer, peer, chaincode]
 
   gateway:
