@@ -32,7 +32,7 @@ func TestDistrictJoins(t *testing.T) {
 	members, newcomer := operator{t, network.Machine}, newOperator(t)
 	newcomer.do("init clash --name 东区 --prefix 3101 --data elsewhere")
 	newcomer.send("clash.request.json", members)
-	members.refused("propose add-node clash.request.json", "overlaps 310")
+	members.refused("propose add-node clash.request.json --node district", "overlaps 310")
 
 	request := newcomer.do("init east --name 东区 --prefix 320")
 	newcomer.send("east.request.json", members)
@@ -48,6 +48,8 @@ func TestDistrictJoins(t *testing.T) {
 	members.write("altered.json", strings.Replace(members.read("change.json"), `"host": "127.0.0.1"`, `"host": "localhost"`, 1))
 	members.refused("submit altered.json", "altered after signing")
 	members.do("submit change.json --node audit", "The founder, city,")
+	members.write("altered.json", strings.Replace(members.read("change.json"), `"kind": "district"`, `"kind": "city"`, 1))
+	members.refused("submit altered.json --node city", "altered after signing")
 	members.do("submit change.json --node city")
 	members.do("invite")
 	members.send("invitation.json", newcomer)

@@ -107,6 +107,7 @@ func TestMigrationOntoANetworkFoundedByHand(t *testing.T) {
 	old.Stop()
 
 	found(o, "310")
+	o.do("up", "kept empty") // as a timer would
 	o.do("migrate --node city --from "+old.Dir, "Moved")
 	o.do("up --node pudong")
 	harness.Gateway(t, o.network(), "pudong").As(access.Auditor, "").Get(entryPath(code)).Want(t, "state=published")

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/nodes"
@@ -43,6 +44,8 @@ func networkInit() *cobra.Command {
 	flags.StringArrayVar(&spec.GatewayArgs, "serve-flag", nil, "a further flag for the gateway's serve, as --serve-flag=--name=value")
 	flags.BoolVar(&spec.Supervised, "supervised", false, "something else, such as Compose, starts and stops the parts")
 	flags.DurationVar(&spec.ValidFor, "valid-for", pki.DefaultLifetime, "how long the certificates last")
+	var settings []string
+	flags.VisitAll(func(flag *pflag.Flag) { settings = append(settings, flag.Name) })
 	out := flags.String("out", "", "where to write the request (default ID.request.json)")
 	return onNetwork(cmd, func(_ context.Context, network *fabric.Network, args []string) (err error) {
 		spec.ID = args[0]
@@ -54,7 +57,7 @@ func networkInit() *cobra.Command {
 			if node, err = network.Create(spec); err != nil {
 				return err
 			}
-		} else if slices.ContainsFunc([]string{"name", "prefix", "host"}, flags.Changed) {
+		} else if slices.ContainsFunc(settings, flags.Changed) {
 			return fmt.Errorf("%s exists already; `network init %s` without settings writes its request again", node.Dir, node.ID)
 		}
 		request, err := node.Request()
@@ -138,7 +141,7 @@ func networkJoin() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 	}
 	yes := cmd.Flags().Bool("yes", false, "do not ask")
-	up := upFlags(cmd)
+	reserve, up := migrationFlag(cmd), upFlags(cmd)
 	return onNetwork(cmd, func(ctx context.Context, network *fabric.Network, args []string) error {
 		invitation, err := fabric.ReadInvitation(args[0])
 		if err != nil {
@@ -149,6 +152,9 @@ func networkJoin() *cobra.Command {
 			return err
 		}
 		if err := network.Join(invitation); err != nil {
+			return err
+		}
+		if err := reserve(network); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(network.Nodes, func(node *fabric.Node) bool { return node.Supervised }) {

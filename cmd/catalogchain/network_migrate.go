@@ -96,13 +96,24 @@ func (m *move) run(ctx context.Context) error {
 	if err := m.export.Accepts(ctx, conn); err != nil {
 		return err
 	}
+	return m.transfer(ctx, held, founder, conn)
+}
+
+// transfer freezes the old chain and imports it. Until that is done, no `network up` may write to the new one.
+func (m *move) transfer(ctx context.Context, held *embedded.Held, founder *fabric.Node, conn *ledger.Conn) error {
+	if err := m.network.Reserve(true); err != nil {
+		return err
+	}
 	if err := m.handOver(founder); err != nil {
 		return err
 	}
 	if err := held.Freeze(founder.Profile()); err != nil {
 		return err
 	}
-	err = m.export.Import(ctx, conn, func(done, all int) { m.cmd.PrintErrf("Imported chunk %d of %d\n", done, all) })
+	err := m.export.Import(ctx, conn, func(done, all int) { m.cmd.PrintErrf("Imported chunk %d of %d\n", done, all) })
+	if err == nil {
+		err = m.network.Reserve(false)
+	}
 	if err != nil {
 		return fmt.Errorf("%w\nThe embedded ledger is frozen and whole; run `network migrate` again to go on", err)
 	}
@@ -127,7 +138,12 @@ func (m *move) startLedger(ctx context.Context) (*fabric.Node, error) {
 			spec.Prefix = strconv.Itoa(prefix + 1)
 		}
 	}
-	if err := m.network.FoundLocal(specs, fabric.Founding{Consensus: m.consensus}); err != nil {
+	fresh := len(m.network.Nodes) == 0
+	err := m.network.FoundLocal(specs, fabric.Founding{Consensus: m.consensus})
+	if err == nil && fresh {
+		err = m.network.Reserve(true)
+	}
+	if err != nil {
 		return nil, err
 	}
 	founder := m.network.Nodes[0]

@@ -41,15 +41,26 @@ func consensusFlag(cmd *cobra.Command) func() (channel.Consensus, error) {
 	}
 }
 
-// upFlags returns the last step of both up and join.
+// migrationFlag returns what prepares a network, whose nodes have joined, for --for-migration.
+func migrationFlag(cmd *cobra.Command) func(*fabric.Network) error {
+	const name = "for-migration"
+	migrating := cmd.Flags().Bool(name, false, "start the ledger only and keep it empty, for the founder to migrate into")
+	return func(network *fabric.Network) error {
+		if !cmd.Flags().Changed(name) {
+			return nil
+		}
+		if *migrating {
+			network.Registry, network.Gateway = nil, nil
+		}
+		return network.Reserve(*migrating)
+	}
+}
+
+// upFlags returns the last step of up, join and migrate.
 func upFlags(cmd *cobra.Command) func(context.Context, *fabric.Network) error {
 	ledgerOnly := cmd.Flags().Bool("no-gateways", false, "start the ledger only")
-	migrating := cmd.Flags().Bool("for-migration", false, "start the ledger only and leave it empty, for the founder to migrate into")
 	return func(ctx context.Context, network *fabric.Network) error {
-		if *migrating {
-			network.Registry = nil
-		}
-		if *ledgerOnly || *migrating {
+		if *ledgerOnly {
 			network.Gateway = nil
 		}
 		if err := network.Up(ctx); err != nil {
@@ -73,7 +84,7 @@ func networkUp() *cobra.Command {
 			"peer and orderer on PATH or in FABRIC_BIN.",
 		Args: cobra.NoArgs,
 	}
-	consensusOf, up := consensusFlag(cmd), upFlags(cmd)
+	consensusOf, reserve, up := consensusFlag(cmd), migrationFlag(cmd), upFlags(cmd)
 	return onNetwork(cmd, func(ctx context.Context, network *fabric.Network, _ []string) error {
 		consensus, err := consensusOf()
 		if err != nil {
@@ -84,6 +95,9 @@ func networkUp() *cobra.Command {
 		}
 		if founded := network.Consensus(); cmd.Flags().Changed("consensus") && founded != "" && founded != consensus {
 			return fmt.Errorf("the network in %s was founded with %s, which cannot change", network.Dir, founded)
+		}
+		if err := reserve(network); err != nil {
+			return err
 		}
 		return up(ctx, network)
 	})

@@ -5,7 +5,6 @@ package nodes
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 
 	"github.com/hyperledger/fabric-gateway/pkg/client"
@@ -17,40 +16,6 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
-
-// rehearsal is a ledger in memory.
-type rehearsal map[string][]byte
-
-func (r rehearsal) GetMultipleStates(keys ...string) ([][]byte, error) {
-	values := make([][]byte, len(keys))
-	for i, key := range keys {
-		values[i] = r[key]
-	}
-	return values, nil
-}
-
-// CheckFounding refuses nodes that a new ledger would not register one after another.
-func CheckFounding(nodes ...*ledgerpb.Node) error {
-	ledger := rehearsal{}
-	for _, node := range nodes {
-		_, writes, err := rules.Apply(ledger, rules.Proposal{Commands: []*ledgerpb.Command{command(node)}})
-		if refusals, ok := errors.AsType[rules.Refusals](err); ok {
-			err = refusals[0].Fault
-		}
-		if err != nil {
-			return fmt.Errorf("node %s: %w", node.Id, err)
-		}
-		for _, write := range writes {
-			ledger[write.Key] = write.Value
-		}
-	}
-	return nil
-}
-
-// Check says whether Register would accept the node. A refusal is a *fault.Error.
-func Check(ctx context.Context, contract *client.Contract, node *ledgerpb.Node) error {
-	return apply(ctx, contract.EvaluateWithContext, node)
-}
 
 // Register adds a node, or restores a retired one. Only the founder may.
 func Register(ctx context.Context, contract *client.Contract, node *ledgerpb.Node) error {
@@ -88,16 +53,24 @@ func Confirm(ctx context.Context, contract *client.Contract, id string) error {
 // call is a contract's way to evaluate or to submit.
 type call func(ctx context.Context, function string, options ...client.ProposalOption) ([]byte, error)
 
-func read(ctx context.Context, call call, id string) (*ledgerpb.Node, error) {
-	answer, err := call(ctx, ledgerpb.Read, client.WithArguments(ledgerpb.NodeKey(id)))
+func values(ctx context.Context, call call, keys ...string) ([][]byte, error) {
+	answer, err := call(ctx, ledgerpb.Read, client.WithArguments(keys...))
 	if err != nil {
 		return nil, err
 	}
-	var values ledgerpb.Values
-	if err := proto.Unmarshal(answer, &values); err != nil || len(values.Values) != 1 || len(values.Values[0]) == 0 {
+	var found ledgerpb.Values
+	if err := proto.Unmarshal(answer, &found); err != nil || len(found.Values) != len(keys) {
+		return nil, fmt.Errorf("the chaincode did not answer for each of %d keys", len(keys))
+	}
+	return found.Values, nil
+}
+
+func read(ctx context.Context, call call, id string) (*ledgerpb.Node, error) {
+	found, err := values(ctx, call, ledgerpb.NodeKey(id))
+	if err != nil || len(found[0]) == 0 {
 		return nil, err
 	}
-	record, err := ledgerpb.Decode(values.Values[0])
+	record, err := ledgerpb.Decode(found[0])
 	return record.GetNode(), err
 }
 

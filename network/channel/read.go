@@ -23,7 +23,9 @@ type State struct {
 	Config
 	// Sequence counts the updates since the genesis block.
 	Sequence uint64
-	tree     *common.ConfigGroup
+	// Block is the one that it was read from.
+	Block *common.Block
+	tree  *common.ConfigGroup
 }
 
 // Read decodes a configuration block of a channel founded by Config.Genesis.
@@ -40,7 +42,7 @@ func Read(block *common.Block) (*State, error) {
 		return nil, errors.New("not a configuration block")
 	}
 	config := decode(&r, payload.Data, &common.ConfigEnvelope{}).GetConfig()
-	state := &State{Config: Config{Name: header.ChannelId}, Sequence: config.GetSequence(), tree: config.GetChannelGroup()}
+	state := &State{Config: Config{Name: header.ChannelId}, Sequence: config.GetSequence(), Block: block, tree: config.GetChannelGroup()}
 	r.application(&state.Config, state.tree.GetGroups()[applicationKey])
 	r.ordering(&state.Config, state.tree.GetGroups()[ordererKey])
 	if r.err == nil {

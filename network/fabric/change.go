@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/catalogchain/catalogchain/network/channel"
@@ -22,12 +20,6 @@ type Change struct {
 	Edit     Edit   `json:"edit"`
 	// Signatures are by MSP id.
 	Signatures map[string]Signature `json:"signatures"`
-}
-
-// Signature is an administrator's consent, in Fabric's form.
-type Signature struct {
-	Header []byte `json:"header"`
-	Value  []byte `json:"value"`
 }
 
 // ReadChange reads what Change.Save wrote.
@@ -65,7 +57,11 @@ func (s *session) review(state *channel.State, change *Change) (*Review, error) 
 		return nil, err
 	}
 	update, err := state.Update(after)
-	return &Review{Change: change, before: state.Config, after: after, update: update}, err
+	if err != nil {
+		return nil, err
+	}
+	review := &Review{Change: change, before: state.Config, after: after, update: update}
+	return review, review.checkSignatures(state)
 }
 
 // Review works out what a change would do. It fails if the change cannot be made.
@@ -98,43 +94,6 @@ func (n *Network) Propose(ctx context.Context, edit Edit) (*Review, error) {
 		return nil, err
 	}
 	return review, n.checkRegistry(ctx, s, edit)
-}
-
-// Sign adds the consent of each of the folder's endorsers to the change.
-func (n *Network) Sign(review *Review) error {
-	signatures := map[string]Signature{}
-	for _, node := range n.Nodes {
-		if node.invitation == nil || !slices.Contains(review.before.Endorsers, node.ID) {
-			continue
-		}
-		admin, err := node.identity(adminDir, mspDir)
-		if err != nil {
-			return err
-		}
-		signer, err := signatureHeader(admin)
-		if err != nil {
-			return err
-		}
-		header := encode(signer)
-		value, err := admin.Sign(slices.Concat(header, review.update))
-		if err != nil {
-			return err
-		}
-		signatures[node.ID] = Signature{Header: header, Value: value}
-	}
-	if len(signatures) == 0 {
-		return fmt.Errorf("only the endorsers sign changes: %s", strings.Join(review.before.Endorsers, ", "))
-	}
-	if review.Signatures == nil {
-		review.Signatures = map[string]Signature{}
-	}
-	maps.Copy(review.Signatures, signatures)
-	return nil
-}
-
-// signers lists the endorsers that have signed. The orderers check the signatures themselves.
-func (r *Review) signers() []string {
-	return slices.DeleteFunc(slices.Clone(r.before.Endorsers), func(id string) bool { return len(r.Signatures[id].Value) == 0 })
 }
 
 // Tally says who has signed and how many must.

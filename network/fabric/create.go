@@ -42,6 +42,9 @@ func (n *Network) Create(spec Spec) (*Node, error) {
 		return nil, err
 	}
 	defer unlock()
+	if err := n.checkFounded(); err != nil {
+		return nil, err
+	}
 	return n.create(spec)
 }
 
@@ -103,6 +106,17 @@ func (n *Network) plan(spec Spec) (*Node, error) {
 	return node, ports.err
 }
 
+// foundingFile is there while FoundLocal works. Nothing may be added to the folder or started in it
+// meanwhile, so that what an interrupted call left can be deleted.
+const foundingFile = ".founding"
+
+func (n *Network) checkFounded() error {
+	if existing(filepath.Join(n.Dir, foundingFile)) != "" {
+		return fmt.Errorf("founding a local network in %s was interrupted: run that command again, or use another folder", n.Dir)
+	}
+	return nil
+}
+
 // FoundLocal creates the nodes and founds a network of them alone, unless the folder holds nodes
 // already. The first is the founder.
 func (n *Network) FoundLocal(specs []Spec, founding Founding) error {
@@ -114,9 +128,8 @@ func (n *Network) FoundLocal(specs []Spec, founding Founding) error {
 		return err
 	}
 	defer unlock()
-	// While the marker is there no part has ever run, so what an interrupted call left can go.
-	marker := filepath.Join(n.Dir, ".founding")
-	if _, err := os.Stat(marker); err == nil {
+	marker := filepath.Join(n.Dir, foundingFile)
+	if n.checkFounded() != nil {
 		for _, node := range n.Nodes {
 			if err := os.RemoveAll(node.Dir); err != nil {
 				return err

@@ -164,6 +164,76 @@ func TestEdits(t *testing.T) {
 	}
 }
 
+func TestLeftoversInTheFolder(t *testing.T) {
+	network, request := machine(t, "city", 1)
+	copyAs := func(name string) {
+		if err := os.CopyFS(filepath.Join(network.Dir, name), os.DirFS(network.Nodes[0].Dir)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	copyAs(".new-1") // an init that was killed
+	if nodes := must(Open(network.Dir, sampleApplication)).Nodes; len(nodes) != 1 {
+		t.Errorf("found %d nodes", len(nodes))
+	}
+	copyAs("city.backup")
+	_, err := Open(network.Dir, sampleApplication)
+	wantError(t, err, "if it is a copy")
+
+	// The next FoundLocal deletes every node, so none may come to hold anything.
+	must(os.Create(filepath.Join(network.Dir, foundingFile))).Close()
+	_, err = network.Create(Spec{Description: Description{ID: "east"}})
+	wantError(t, err, "was interrupted")
+	wantError(t, network.Join(must(sampleApplication.Found(Founding{Requests: []*Request{request}}))), "was interrupted")
+}
+
+func TestSignaturesCoverTheWholeChange(t *testing.T) {
+	city, cityRequest := machine(t, "city", 1)
+	_, auditRequest := machine(t, "audit", 0)
+	_, east := machine(t, "east", 0)
+	invitation := must(sampleApplication.Found(Founding{Requests: []*Request{cityRequest, auditRequest}}))
+	if err := city.Join(invitation); err != nil {
+		t.Fatal(err)
+	}
+	s := &session{node: city.Nodes[0]}
+	for name, alter := range map[string]func(*Change){
+		"nothing": func(*Change) {},
+		"kind":    func(c *Change) { c.Edit.AddNode.Kind = "city" },
+		"prefix":  func(c *Change) { c.Edit.AddNode.Prefix = "400" },
+		"address": func(c *Change) { c.Edit.AddNode.Member.Peer.Port++ },
+		"signer":  func(c *Change) { c.Signatures["audit"] = c.Signatures["city"] },
+	} {
+		request := *east
+		change := &Change{Chain: invitation.chain(), Edit: Edit{AddNode: &request}}
+		if err := city.Sign(must(s.review(invitation.genesis, change))); err != nil {
+			t.Fatal(err)
+		}
+		alter(change)
+		if _, err := s.review(invitation.genesis, change); name == "nothing" && err != nil {
+			t.Error(err)
+		} else if name != "nothing" {
+			wantError(t, err, "altered after signing")
+		}
+	}
+}
+
+func TestAVersionNameStandsForOneProgram(t *testing.T) {
+	network, _ := machine(t, "city", 1)
+	program := filepath.Join(t.TempDir(), "program")
+	install := func(text string) error {
+		if err := os.WriteFile(program, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := network.addRelease(network.Nodes[0], Definition{"sample", "1", 1}, []string{program}, "city")
+		return err
+	}
+	for range 2 {
+		if err := install("old"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	wantError(t, install("new"), "a new version name")
+}
+
 func TestStatusWarnsBeforeCertificatesEnd(t *testing.T) {
 	network, request := machine(t, "city", 1)
 	if err := network.Join(must(sampleApplication.Found(Founding{Requests: []*Request{request}}))); err != nil {

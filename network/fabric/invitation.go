@@ -145,6 +145,9 @@ func (n *Network) Join(invitation *Invitation) error {
 		return err
 	}
 	defer unlock()
+	if err := n.checkFounded(); err != nil {
+		return err
+	}
 	return n.accept(invitation)
 }
 
@@ -170,8 +173,8 @@ func (n *Network) accept(invitation *Invitation) error {
 		} else if invitation.latest.Sequence <= node.invitation.latest.Sequence {
 			continue
 		}
-		node.invitation = invitation
-		if err := errors.Join(node.configure(), node.writeProfile(invitation.latest)); err != nil {
+		node.invitation, node.Removed = invitation, false
+		if err := errors.Join(node.save(), node.configure(), node.writeProfile(invitation.latest)); err != nil {
 			return node.fail(err)
 		}
 		if err := invitation.Save(node.path(invitationFile)); err != nil {
@@ -215,7 +218,7 @@ func (n *Network) Invite(ctx context.Context) (*Invitation, error) {
 	if err := invitation.decode(); err != nil {
 		return nil, err
 	}
-	for state, err := range s.earlierConfigs(ctx, invitation.Latest) {
+	for state, err := range s.configsBack(ctx, invitation.latest) {
 		if err != nil {
 			return nil, err
 		}

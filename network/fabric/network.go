@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hyperledger/fabric-gateway/pkg/client"
 
@@ -38,8 +39,8 @@ type Application struct {
 }
 
 // Registry is the application's own list of nodes, kept by its chaincode. Each method may be called
-// again after a failure, and is, unless the error wraps [ErrRefused]. All but Confirm are called
-// as the founder's gateway.
+// again after a failure, and is, unless the error wraps [ErrRefused]. Register and Retire are
+// called as the founder's gateway.
 type Registry interface {
 	// Check says whether Register would accept the node, and changes nothing.
 	Check(ctx context.Context, contract *client.Contract, node Description) error
@@ -78,7 +79,7 @@ func Open(dir string, app Application, ids ...string) (*Network, error) {
 	}
 	n := &Network{Application: app, Dir: dir, ports: map[int]bool{}}
 	for _, entry := range entries {
-		if _, err := os.Stat(filepath.Join(dir, entry.Name(), settingsFile)); err != nil {
+		if _, err := os.Stat(filepath.Join(dir, entry.Name(), settingsFile)); err != nil || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
 		node, err := loadNode(filepath.Join(dir, entry.Name()))

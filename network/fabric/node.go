@@ -53,6 +53,8 @@ type Node struct {
 	Orderers   []*Orderer `json:"orderers"`
 	Releases   []*Release `json:"releases"`
 	Removed    bool       `json:"removed,omitempty"`
+	// Reserved is the founder's: see [Network.Reserve].
+	Reserved bool `json:"reserved,omitempty"`
 
 	invitation *Invitation // nil until the node has joined
 }
@@ -62,7 +64,10 @@ func loadNode(dir string) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	node.Dir = dir
+	// A copy beside the original would be started as a second node with the same keys and ports.
+	if node.Dir = dir; filepath.Base(dir) != node.ID {
+		return nil, fmt.Errorf("%s holds the node %s: give it that name or, if it is a copy, move it out of %s", dir, node.ID, filepath.Dir(dir))
+	}
 	node.invitation, err = ReadInvitation(node.path(invitationFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err

@@ -72,18 +72,18 @@ func (s *session) config(ctx context.Context) (*channel.State, error) {
 	return readConfig(block)
 }
 
-// earlierConfigs walks back from a configuration block to block 0.
-func (s *session) earlierConfigs(ctx context.Context, latest []byte) iter.Seq2[*channel.State, error] {
+// configsBack walks from a configuration back to that of block 0.
+func (s *session) configsBack(ctx context.Context, state *channel.State) iter.Seq2[*channel.State, error] {
 	return func(yield func(*channel.State, error) bool) {
-		block := &common.Block{}
-		err := proto.Unmarshal(latest, block)
-		for err == nil && block.GetHeader().GetNumber() > 0 {
-			if block, err = s.configBefore(ctx, block.Header.Number); err == nil && !yield(channel.Read(block)) {
+		for yield(state, nil) && state.Sequence > 0 {
+			block, err := s.configBefore(ctx, state.Block.GetHeader().GetNumber())
+			if err == nil {
+				state, err = channel.Read(block)
+			}
+			if err != nil {
+				yield(nil, err)
 				return
 			}
-		}
-		if err != nil {
-			yield(nil, err)
 		}
 	}
 }

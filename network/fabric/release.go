@@ -94,7 +94,7 @@ func (n *Node) releasePart(r *Release) Part {
 func (n *Network) addRelease(node *Node, definition Definition, command []string, founder string) (*Release, error) {
 	for _, r := range node.Releases {
 		if r.Definition == definition {
-			return r, nil
+			return r, node.checkProgram(r, command)
 		}
 	}
 	ports := portPicker{taken: n.ports}
@@ -114,6 +114,22 @@ func (n *Network) addRelease(node *Node, definition Definition, command []string
 	}
 	node.Releases = append(node.Releases, r)
 	return r, node.save()
+}
+
+// checkProgram refuses to pass off a release that runs some other program as the command's.
+func (n *Node) checkProgram(r *Release, command []string) error {
+	if len(r.Command) == 0 || len(command) == 0 {
+		return nil
+	}
+	has, err := os.ReadFile(n.path(r.folder(), programFile))
+	if err != nil {
+		return err
+	}
+	offered, err := os.ReadFile(command[0])
+	if err == nil && !bytes.Equal(has, offered) {
+		err = fmt.Errorf("version %s was installed from a different program: give this one a new version name", r.Version)
+	}
+	return err
 }
 
 func copyProgram(from, to string) error {

@@ -48,8 +48,11 @@ func (n *Network) Status(ctx context.Context) (*Status, error) {
 		return nil, err
 	}
 	status := &Status{Others: []PeerStatus{}, Warnings: []string{}}
+	if n.reserved() {
+		status.warn("the chain is kept empty, and no gateway runs, until `network migrate` has finished")
+	}
 	for _, node := range members {
-		if err := status.addNode(ctx, node, len(n.Gateway) > 0); err != nil {
+		if err := status.addNode(ctx, node, len(n.Gateway) > 0 && !n.reserved()); err != nil {
 			return nil, node.fail(err)
 		}
 	}

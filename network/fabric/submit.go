@@ -49,22 +49,40 @@ func (n *Network) Submit(ctx context.Context, change *Change) (founder string, e
 	return "", c.record(ctx, s, change.Edit)
 }
 
-// update sends the change to the orderers and returns the configuration that holds it.
+// update makes the change, unless it is made, and returns the configuration that holds it.
 func (c *crew) update(ctx context.Context, s *session, change *Change) (*channel.State, error) {
 	state, err := s.config(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if change.Chain == s.node.invitation.chain() && state.Sequence > change.Sequence && change.Edit.doneIn(state.Config) {
-		return state, nil
+	// A change that is made is checked all the same: the founder registers a node from it.
+	made, before := state.Sequence > change.Sequence && change.Edit.doneIn(state.Config), state
+	if made {
+		for before, err = range s.configsBack(ctx, state) {
+			if err != nil {
+				return nil, err
+			}
+			if before.Sequence == change.Sequence {
+				break
+			}
+		}
 	}
-	review, err := s.review(state, change)
+	review, err := s.review(before, change)
 	if err != nil {
 		return nil, err
 	}
-	if len(review.signers()) < state.Majority() {
+	if len(review.signers()) < before.Majority() {
 		return nil, fmt.Errorf("the change is %s", review.Tally())
 	}
+	if made {
+		return state, nil
+	}
+	return c.enact(ctx, s, review)
+}
+
+// enact sends a change to the orderers and returns the configuration that holds it.
+func (c *crew) enact(ctx context.Context, s *session, review *Review) (state *channel.State, err error) {
+	change := review.Change
 	if err := c.checkRegistry(ctx, s, change.Edit); err != nil {
 		return nil, err
 	}
@@ -109,10 +127,7 @@ func (s *session) broadcast(ctx context.Context, review *Review) error {
 	}
 	_, err = gateway.NewGatewayClient(s.conn).Submit(ctx, &gateway.SubmitRequest{ChannelId: s.channel, PreparedTransaction: envelope})
 	if status.Code(err) == codes.Aborted || slices.ContainsFunc(status.Convert(err).Details(), isBadRequest) {
-		if err = withDetails(err); strings.Contains(err.Error(), "not satisfied") {
-			err = fmt.Errorf("its signatures do not fit it, as when the file is altered after signing: %w", err)
-		}
-		return fmt.Errorf("the orderers %w the change: %w", ErrRefused, err)
+		return fmt.Errorf("the orderers %w the change: %w", ErrRefused, withDetails(err))
 	}
 	return err
 }
@@ -151,9 +166,9 @@ func (c *crew) settle(ctx context.Context, s *session, state *channel.State) err
 	return nil
 }
 
-// checkRegistry stops the founder from admitting a node that it could not then register.
+// checkRegistry stops the members from admitting a node that the founder could not then register.
 func (n *Network) checkRegistry(ctx context.Context, s *session, edit Edit) error {
-	if n.Registry == nil || edit.AddNode == nil || !s.node.isFounder() {
+	if n.Registry == nil || edit.AddNode == nil {
 		return nil
 	}
 	contract, err := s.application()

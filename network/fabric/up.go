@@ -13,6 +13,11 @@ import (
 // gateway listens. It does only what is missing, so it founds, joins, resumes and repairs alike.
 // If it fails or ctx ends, the parts that have started go on running.
 func (n *Network) Up(ctx context.Context) error {
+	if n.reserved() {
+		ledger := *n
+		ledger.Registry, ledger.Gateway = nil, nil
+		n = &ledger
+	}
 	c, err := n.assemble()
 	if err != nil {
 		return err
