@@ -15,11 +15,11 @@ func catalogLineage(t *testing.T, c catalogCity) {
 	delivery := c.other.Cataloger.Call("POST /grants/"+grant+"/deliveries", harness.Fields{"format": "csv"}).Text("id")
 	c.other.Cataloger.Get("/deliveries/"+delivery+"?wait=60").Want(t, "state=ready")
 
-	lineage := c.auditor().Get(entryURL(code) + "/lineage")
+	lineage := c.auditor().Get(harness.EntryPath(code) + "/lineage")
 	wantList(t, "edges", lineage.Column("edges", "from"), "entry/"+duty, "entry/"+system, "entry/"+code, "grant/"+grant, "batch/"+code+"/0000000001")
-	wantList(t, "below the duty", c.other.Cataloger.Get(entryURL(duty)+"/lineage").Column("nodes", "id"), duty, system, code)
-	wantList(t, "a third party's view", c.node.Admin.In(t).Get(entryURL(code)+"/lineage").Column("nodes", "kind"), "data", "system", "duty", "batch")
-	c.reviewer.Call("POST "+entryURL(code)+"/verify", nil).Want(t, "metadata=passed", "copy=passed", "resource=passed")
+	wantList(t, "below the duty", c.other.Cataloger.Get(harness.EntryPath(duty)+"/lineage").Column("nodes", "id"), duty, system, code)
+	wantList(t, "a third party's view", c.node.Admin.In(t).Get(harness.EntryPath(code)+"/lineage").Column("nodes", "kind"), "data", "system", "duty", "batch")
+	c.reviewer.Call("POST "+harness.EntryPath(code)+"/verify", nil).Want(t, "metadata=passed", "copy=passed", "resource=passed")
 }
 
 func catalogStructure(t *testing.T, c catalogCity) {
@@ -27,8 +27,8 @@ func catalogStructure(t *testing.T, c catalogCity) {
 	code := c.publish("data", completeData("电梯维保", "编号", "单位"))
 	task, grant := c.share(code, "编号,单位\n1,甲\n")
 	c.edit(code, completeData("电梯维保", "编号", "日期")).Want(t, "attached=true", "problems.0.code=entry.structure")
-	clerk.Refused("entry.structure", "POST "+entryURL(code)+"/submit", nil)
-	clerk.Get(entryURL(code)+"/impact").Want(t, "needs_offline=true", "tasks.0.id="+task, "grants.0.id="+grant, `grants.0.lost_items=["单位"]`)
+	clerk.Refused("entry.structure", "POST "+harness.EntryPath(code)+"/submit", nil)
+	clerk.Get(harness.EntryPath(code)+"/impact").Want(t, "needs_offline=true", "tasks.0.id="+task, "grants.0.id="+grant, `grants.0.lost_items=["单位"]`)
 
 	c.review(code, "request-offline", "take-offline")
 	c.other.Cataloger.Refused("entry.not_live", "POST /grants/"+grant+"/deliveries", harness.Fields{"format": "csv"})
@@ -41,14 +41,14 @@ func catalogStructure(t *testing.T, c catalogCity) {
 
 	clerk.Get("/tasks/"+task).Want(t, "state=outdated")
 	c.share(code, "编号,日期\n1,2026-01-01\n")
-	clerk.Get(entryURL(code)).Want(t, "attached=true")
+	clerk.Get(harness.EntryPath(code)).Want(t, "attached=true")
 }
 
 func catalogReference(t *testing.T, c catalogCity) {
 	content := withField(completeData("广告监测", "编号"), "category", "主题信息资源/市场秩序")
 	content["items"] = []harness.Fields{{"name": "媒体", "type": "string", "code_list": "媒体类别"}}
 	code := c.create("data", content)
-	wantList(t, "problems", c.owner.Cataloger.Get(entryURL(code)).Column("problems", "field"), "category", "items[0].code_list")
+	wantList(t, "problems", c.owner.Cataloger.Get(harness.EntryPath(code)).Column("problems", "field"), "category", "items[0].code_list")
 	c.owner.Cataloger.Refused("access.role", "POST /categories", harness.Fields{"name": "主题信息资源/市场秩序"})
 	c.reviewer.CLI("category", "save", "主题信息资源/市场秩序", "--code", "201")
 	c.reviewer.CLI("code-list", "save", "媒体类别", harness.File(t, "codes.csv", "代码,名称\n01,报纸\n02,电视\n"))
@@ -56,7 +56,7 @@ func catalogReference(t *testing.T, c catalogCity) {
 	c.review(code, "submit", "publish")
 
 	c.reviewer.CLIJSON("category", "save", "主题信息资源/市场秩序", "--retired").Want(t, "code=201", "retired=true")
-	c.reviewer.Call("POST "+entryURL(code)+"/verify", nil).Want(t, "passed=false", "metadata=failed", "findings.0.field=category")
+	c.reviewer.Call("POST "+harness.EntryPath(code)+"/verify", nil).Want(t, "passed=false", "metadata=failed", "findings.0.field=category")
 }
 
 func catalogHandOver(t *testing.T, c catalogCity) {
@@ -66,11 +66,11 @@ func catalogHandOver(t *testing.T, c catalogCity) {
 	code := c.publish("data", completeData("专利代理机构", "编号", "名称"))
 	task, grant := c.share(code, "编号,名称\n1,甲\n")
 	c.edit(code, withField(completeData("专利代理机构", "编号", "名称"), "abstract", "修订中"))
-	c.owner.Cataloger.Call("POST "+entryURL(code)+"/submit", nil)
+	c.owner.Cataloger.Call("POST "+harness.EntryPath(code)+"/submit", nil)
 
 	c.reviewer.CLI("catalog", "hand-over", code, "--to", "知识产权局")
-	c.reviewer.Get(entryURL(code)).Want(t, "agency="+heir, "stage=draft", "proposed.content.abstract=修订中")
-	c.owner.Cataloger.Get(entryURL(code)).Want(t, "proposed=")
+	c.reviewer.Get(harness.EntryPath(code)).Want(t, "agency="+heir, "stage=draft", "proposed.content.abstract=修订中")
+	c.owner.Cataloger.Get(harness.EntryPath(code)).Want(t, "proposed=")
 	c.reviewer.Get("/tasks/"+task).Want(t, "agency="+heir)
 	c.reviewer.Get("/grants/"+grant).Want(t, "provider="+heir)
 

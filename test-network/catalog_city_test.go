@@ -1,7 +1,6 @@
 package testnetwork
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -34,8 +33,6 @@ func (c catalogCity) ownedBy(name string) catalogCity {
 
 func (c catalogCity) auditor() *harness.User { return c.node.As(access.Auditor, "").In(c.t) }
 
-func entryURL(code string) string { return "/entries/" + strings.Replace(code, "/", "-", 1) }
-
 // completeData is content that can be published. Its first item is the key.
 func completeData(name string, items ...string) harness.Fields {
 	list := make([]harness.Fields, len(items))
@@ -61,16 +58,16 @@ func (c catalogCity) create(level string, content harness.Fields) string {
 
 func (c catalogCity) edit(code string, content harness.Fields) harness.JSON {
 	c.t.Helper()
-	revision := c.owner.Cataloger.Get(entryURL(code)).Int("revision")
-	return c.owner.Cataloger.Call("PUT "+entryURL(code), harness.Fields{"revision": revision, "content": content})
+	revision := c.owner.Cataloger.Get(harness.EntryPath(code)).Int("revision")
+	return c.owner.Cataloger.Call("PUT "+harness.EntryPath(code), harness.Fields{"revision": revision, "content": content})
 }
 
 // review makes a request and has it signed and granted.
 func (c catalogCity) review(code, request, last string) harness.JSON {
 	c.t.Helper()
-	c.owner.Cataloger.Call("POST "+entryURL(code)+"/"+request, harness.Fields{"reason": "业务调整"})
-	c.owner.Approver.Call("POST "+entryURL(code)+"/sign", nil)
-	return c.reviewer.Call("POST "+entryURL(code)+"/"+last, nil)
+	c.owner.Cataloger.Call("POST "+harness.EntryPath(code)+"/"+request, harness.Fields{"reason": "业务调整"})
+	c.owner.Approver.Call("POST "+harness.EntryPath(code)+"/sign", nil)
+	return c.reviewer.Call("POST "+harness.EntryPath(code)+"/"+last, nil)
 }
 
 func (c catalogCity) publish(level string, content harness.Fields) string {

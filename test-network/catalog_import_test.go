@@ -76,10 +76,10 @@ func catalogAfternoon(t *testing.T, c catalogCity) {
 	c.reviewer.CLI("catalog", "publish", "--all", "--agency", c.owner.ID)
 
 	c.other.Cataloger.Get("/entries?limit=1&agency="+c.owner.ID).Want(t, "total=600")
-	clerk.Get(entryURL(clerk.Get("/entries?q=参保台账000").Text("entries.0.code"))).
+	clerk.Get(harness.EntryPath(clerk.Get("/entries?q=参保台账000").Text("entries.0.code"))).
 		Want(t, "grade=general-4", "live.content.items.0.personal=sensitive", "live.content.items.1.grade=general-1")
 	clerk.Get(source).Want(t, "linked=200", "drifted=0")
-	clerk.Get(entryURL(drafted.Text("entries.0.code"))).Want(t, "abstract=表格中的摘要", "live.content.cycle=yearly", "live.content.sharing_conditions=",
+	clerk.Get(harness.EntryPath(drafted.Text("entries.0.code"))).Want(t, "abstract=表格中的摘要", "live.content.cycle=yearly", "live.content.sharing_conditions=",
 		"grade=general-4", "live.content.items.0.field=zj", "live.content.items.0.personal=sensitive", "verification.resource=passed")
-	clerk.Get(entryURL(drafted.Text("entries.199.code"))).Want(t, "abstract=本部门履职中产生的数据", "sharing=conditional")
+	clerk.Get(harness.EntryPath(drafted.Text("entries.199.code"))).Want(t, "abstract=本部门履职中产生的数据", "sharing=conditional")
 }

@@ -31,7 +31,7 @@ func catalogProbe(t *testing.T, c catalogCity) {
 	db.Exec(t, "ALTER TABLE homes MODIFY lxr varchar(40)")
 	n.Restart()
 	cataloger.CLIJSON("probe", "check", id).Want(t, "drifted=1")
-	cataloger.Get(entryURL(code)).Want(t, "verification.resource=failed")
+	cataloger.Get(harness.EntryPath(code)).Want(t, "verification.resource=failed")
 	cataloger.Get("/sources/"+id+"/tables").Want(t, "items.0.differences.0.code=drift.type", "items.0.differences.0.field=lxr")
 	for _, command := range [][]string{
 		{"varchar(40)", "probe", "tables", id},

@@ -54,7 +54,7 @@ func catalogReview(t *testing.T, c catalogCity) {
 	clerk, outsider := c.owner.Cataloger, c.other.Cataloger
 	code := clerk.Call("POST /entries", harness.Fields{"content": harness.Fields{"name": "食品经营许可"}, "private": harness.Fields{"phone": "13812345678"}}).
 		Want(t, "code=310001003/000001", "problems.0.field=abstract").Text("code")
-	entry := entryURL(code)
+	entry := harness.EntryPath(code)
 	outsider.Refused("not_found", "GET "+entry, nil)
 	clerk.Refused("input.required", "POST "+entry+"/submit", nil)
 	c.edit(code, completeData("食品经营许可", "许可证号")).Want(t, "version=2", "proposed.private.phone=13812345678", "problems=")
@@ -79,9 +79,9 @@ func catalogReview(t *testing.T, c catalogCity) {
 	outsider.Get("/entries?q=食品经营").Want(t, "total=1")
 
 	drafted := c.reviewer.Call("POST /entries", harness.Fields{"agency": c.owner.Name, "content": completeData("代为编制的目录", "编号")}).Text("code")
-	clerk.Call("POST "+entryURL(drafted)+"/submit", nil)
-	c.owner.Approver.Call("POST "+entryURL(drafted)+"/sign", nil)
-	c.reviewer.Refused("access.own_work", "POST "+entryURL(drafted)+"/publish", nil)
+	clerk.Call("POST "+harness.EntryPath(drafted)+"/submit", nil)
+	c.owner.Approver.Call("POST "+harness.EntryPath(drafted)+"/sign", nil)
+	c.reviewer.Refused("access.own_work", "POST "+harness.EntryPath(drafted)+"/publish", nil)
 }
 
 func catalogRefusals(t *testing.T, c catalogCity) {
@@ -124,7 +124,7 @@ func catalogRaces(t *testing.T, c catalogCity) {
 	var errs [2]error
 	for i := range errs {
 		all.Go(func() {
-			_, errs[i] = clerk.Try("PUT "+entryURL(codes[0]), harness.Fields{"revision": revision, "content": harness.Fields{"name": fmt.Sprint("第四版", i)}})
+			_, errs[i] = clerk.Try("PUT "+harness.EntryPath(codes[0]), harness.Fields{"revision": revision, "content": harness.Fields{"name": fmt.Sprint("第四版", i)}})
 		})
 	}
 	all.Wait()
@@ -194,7 +194,7 @@ func catalogSearch(t *testing.T, c catalogCity) {
 
 func catalogHistory(t *testing.T, c catalogCity) {
 	code := c.publish("data", completeData("特种设备甲", "编号", "型号"))
-	entry := entryURL(code)
+	entry := harness.EntryPath(code)
 	first := c.reviewer.Get(entry).Text("published_at")
 	c.edit(code, completeData("特种设备乙", "编号"))
 	c.edit(code, completeData("特种设备丙", "编号", "厂商"))

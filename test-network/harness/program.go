@@ -137,3 +137,21 @@ func File(t testing.TB, name, content string) string {
 	}
 	return path
 }
+
+// ChangeByte alters one letter of the first place where a file holds text, and returns what undoes that.
+func ChangeByte(t testing.TB, path, text string) (undo func()) {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	at := strings.Index(string(content), text) + len(text) - 1
+	if err != nil || at < len(text)-1 {
+		t.Fatalf("%s does not hold %q: %v", path, text, err)
+	}
+	flip := func() {
+		content[at] ^= 1
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	flip()
+	return flip
+}

@@ -1,4 +1,4 @@
-package testnetwork
+package fabric_test
 
 import (
 	"fmt"
@@ -40,7 +40,7 @@ func TestFabricUpDownAndResume(t *testing.T) {
 	}
 	city, district := harness.Gateway(t, o.network(), "city"), harness.Gateway(t, o.network(), "district")
 	agency := city.Agency("市民政局")
-	code := publishEntry(city, agency, "养老机构名录")
+	code := city.Publish(agency, "养老机构名录")
 
 	o.do("down")
 	for _, part := range o.network().Parts() {
@@ -51,8 +51,8 @@ func TestFabricUpDownAndResume(t *testing.T) {
 	o.refused("status --check", "is not running")
 	o.refused("up --consensus bft", "cannot change")
 	o.do("up")
-	district.As(access.Reviewer, "").Get(entryPath(code)).Want(t, "name=养老机构名录", "state=published", "node=city")
-	publishEntry(city, agency, "社区食堂名录")
+	district.As(access.Reviewer, "").Get(harness.EntryPath(code)).Want(t, "name=养老机构名录", "state=published", "node=city")
+	city.Publish(agency, "社区食堂名录")
 }
 
 func TestFabricLosesNoAcknowledgedWrite(t *testing.T) {
@@ -143,8 +143,8 @@ func TestFabricLargeBlockAndHistory(t *testing.T) {
 		t.Fatalf("the history has %d bytes and the largest block %d: %v", size, largest, err)
 	}
 	harness.Eventually(t, "the gateway to follow", func() bool {
-		entry, _ := agency.Cataloger.Try("GET "+entryPath(code), nil)
+		entry, _ := agency.Cataloger.Try("GET "+harness.EntryPath(code), nil)
 		return entry.Int("version") == versions
 	})
-	agency.Cataloger.Get(entryPath(code)+"/versions").Want(t, fmt.Sprint("total=", versions))
+	agency.Cataloger.Get(harness.EntryPath(code)+"/versions").Want(t, fmt.Sprint("total=", versions))
 }

@@ -1,4 +1,4 @@
-package testnetwork
+package fabric_test
 
 import (
 	"context"
@@ -8,27 +8,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/catalogchain/catalogchain/gateway/access"
-	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
 	"github.com/catalogchain/catalogchain/network/blocks"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
-
-func plainEntry(name string) *ledgerpb.Content {
-	return gatewaytest.Content(name, &ledgerpb.Item{Name: "机构名称", Length: 100})
-}
-
-// publishEntry takes a new entry through review and returns its code.
-func publishEntry(node *harness.Node, agency harness.Agency, name string) string {
-	code := agency.Cataloger.Call("POST /entries", harness.Fields{"content": plainEntry(name)}).Text("code")
-	agency.Cataloger.Call("POST "+entryPath(code)+"/submit", nil)
-	agency.Approver.Call("POST "+entryPath(code)+"/sign", nil)
-	node.As(access.Reviewer, "").Call("POST "+entryPath(code)+"/publish", nil)
-	return code
-}
-
-func entryPath(code string) string { return "/entries/" + strings.ReplaceAll(code, "/", "-") }
 
 // load is several clients creating entries through the API, one after another, until it is checked.
 type load struct {
@@ -53,7 +36,7 @@ func startLoad(t *testing.T, node *harness.Node) *load {
 		clients.Go(func() {
 			for i := 0; ctx.Err() == nil; i++ {
 				name := fmt.Sprint(loadName, client, "之", i)
-				entry, err := l.writer.Try("POST /entries", harness.Fields{"content": plainEntry(name)})
+				entry, err := l.writer.Try("POST /entries", harness.Fields{"content": harness.PlainEntry(name)})
 				if err != nil {
 					l.failure.Store(&err)
 					return

@@ -1,4 +1,4 @@
-package testnetwork
+package fabric_test
 
 import (
 	"fmt"
@@ -63,12 +63,12 @@ func TestDistrictJoins(t *testing.T) {
 		if ours, theirs := blockHashes(eastPeer, height), blockHashes(cityPeer, height); !slices.Equal(ours, theirs) {
 			t.Errorf("its blocks are %v, and the city's %v", ours, theirs)
 		}
-		east.As(access.Reviewer, "").In(t).Get(entryPath(shared.code)).Want(t, "name=养老机构名录", "state=published", "agency_name=市民政局")
+		east.As(access.Reviewer, "").In(t).Get(harness.EntryPath(shared.code)).Want(t, "name=养老机构名录", "state=published", "agency_name=市民政局")
 	})
 
 	bureau := east.Agency("东区民政局")
 	t.Run("PublishesAnEntry", func(t *testing.T) {
-		code := publishEntry(east, bureau, "东区助餐点名录")
+		code := east.Publish(bureau, "东区助餐点名录")
 		harness.Eventually(t, "the city to find the district's entry", func() bool {
 			found := shared.provider.Cataloger.In(t).Get("/entries?q=助餐")
 			return found.Text("entries.0.code") == code && found.Text("entries.0.node") == "east" && strings.HasPrefix(code, "320")
@@ -164,7 +164,7 @@ var someDigest = "sha256:" + strings.Repeat("ab", 32)
 
 func shareOnCity(city *harness.Node, peer ownPeer) cityShare {
 	s := cityShare{provider: city.Agency("市民政局"), consumer: city.Agency("市卫生健康委")}
-	s.code = publishEntry(city, s.provider, "养老机构名录")
+	s.code = city.Publish(s.provider, "养老机构名录")
 	task := &ledgerpb.Task{Id: sharedTask, Entry: s.code, Source: rules.SourceUpload, Mode: rules.ModeAppend}
 	commands := []*ledgerpb.Command{by(access.Cataloger, s.provider.ID, &ledgerpb.Command{Body: &ledgerpb.Command_StartTask{StartTask: task}}), s.batch(1)}
 	for _, id := range []string{activeGrant, signedGrant} {
@@ -200,7 +200,7 @@ func (s cityShare) changes() map[string]*ledgerpb.Command {
 	cataloger := func(command *ledgerpb.Command) *ledgerpb.Command { return by(access.Cataloger, s.provider.ID, command) }
 	return map[string]*ledgerpb.Command{
 		"edit the entry": cataloger(&ledgerpb.Command{Body: &ledgerpb.Command_SaveEntry{
-			SaveEntry: &ledgerpb.SaveEntry{Code: s.code, Revision: published, Content: plainEntry("另一名录")},
+			SaveEntry: &ledgerpb.SaveEntry{Code: s.code, Revision: published, Content: harness.PlainEntry("另一名录")},
 		}}),
 		"take it offline": cataloger(&ledgerpb.Command{Body: &ledgerpb.Command_StepEntry{
 			StepEntry: &ledgerpb.StepEntry{Code: s.code, Revision: published, Action: rules.RequestOffline, Reason: someDigest},

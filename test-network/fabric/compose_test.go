@@ -1,4 +1,4 @@
-package testnetwork
+package fabric_test
 
 import (
 	"encoding/json"
@@ -26,7 +26,7 @@ type composeService struct {
 // composeConfig has Compose itself check and resolve the files for the node in dir.
 func composeConfig(t *testing.T, dir, overlay string) map[string]composeService {
 	t.Helper()
-	cmd := exec.Command(need.Program(t, "docker-compose"), "-f", "compose/compose.yaml", "-f", "compose/"+overlay, "config", "--format", "json")
+	cmd := exec.Command(need.Program(t, "docker-compose"), "-f", "../compose/compose.yaml", "-f", "../compose/"+overlay, "config", "--format", "json")
 	cmd.Env = append(os.Environ(), "NODE=city", "DATA="+dir, "OWNER=1000:1000", "GATEWAY_PORT=8443", "PUBLIC_URL=https://localhost:8443")
 	out, err := output(cmd)
 	var config struct{ Services map[string]composeService }
@@ -115,7 +115,7 @@ func TestComposeScriptFoundsThreeNodes(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, action := range []string{"up", "down", "up"} {
-		cmd := exec.Command("compose/local.sh", action, dir)
+		cmd := exec.Command("../compose/local.sh", action, dir)
 		cmd.Env = append(os.Environ(), "PATH="+filepath.Dir(docker)+":"+os.Getenv("PATH"), "PROGRAM="+harness.Program(t))
 		if out, err := output(cmd); err != nil {
 			t.Fatalf("local.sh %s: %v\n%s", action, err, out)
@@ -157,7 +157,7 @@ func TestComposeFiles(t *testing.T) {
 
 	t.Run("ServicesWork", func(t *testing.T) {
 		programs, contract := need.Fabric(t), filepath.Join(t.TempDir(), "catalogchain-chaincode")
-		if out, err := output(exec.Command("go", "build", "-o", contract, "../cmd/catalogchain-chaincode")); err != nil {
+		if out, err := output(exec.Command("go", "build", "-o", contract, "../../cmd/catalogchain-chaincode")); err != nil {
 			t.Fatal(out)
 		}
 		services["orderer"].start(t, filepath.Join(programs, "orderer"))

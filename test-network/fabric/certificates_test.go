@@ -1,4 +1,4 @@
-package testnetwork
+package fabric_test
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ func TestFabricCertificatesExpireAndAreRenewed(t *testing.T) {
 	network := harness.Fabric(t, fabrictest.Options{})
 	o, city := operator{t, network.Machine}, harness.Gateway(t, network.Network, "city")
 	agency := city.Agency("市民政局")
-	code := publishEntry(city, agency, "养老机构名录")
+	code := city.Publish(agency, "养老机构名录")
 	receipt, trust := filepath.Join(o.Dir, "receipt.json"), filepath.Join(o.Dir, "trust.json")
 
 	// The receipt has to be signed under certificates that then expire. A slow machine gets longer ones.
@@ -47,8 +47,8 @@ func TestFabricCertificatesExpireAndAreRenewed(t *testing.T) {
 	o.do("renew")
 	o.do("up")
 	o.do("status --check")
-	entry := agency.Cataloger.Get(entryPath(code))
-	agency.Cataloger.Call("PUT "+entryPath(code), harness.Fields{"revision": entry.Int("revision"), "content": plainEntry("养老服务机构名录")}).
+	entry := agency.Cataloger.Get(harness.EntryPath(code))
+	agency.Cataloger.Call("PUT "+harness.EntryPath(code), harness.Fields{"revision": entry.Int("revision"), "content": harness.PlainEntry("养老服务机构名录")}).
 		Want(t, fmt.Sprint("revision=", entry.Int("revision")+1), "stage=draft", "node=city")
 	city.As(access.Auditor, "").CLI("receipt", "trust", "--output", trust)
 	if result := harness.Run(t, "receipt", "verify", receipt, "--trust", trust); result.Status != 0 {

@@ -1,4 +1,4 @@
-package testnetwork
+package fabric_test
 
 import (
 	"context"

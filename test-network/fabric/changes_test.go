@@ -1,4 +1,4 @@
-package testnetwork
+package fabric_test
 
 import (
 	"fmt"
@@ -81,7 +81,7 @@ func TestFabricChanges(t *testing.T) {
 		t.Errorf("its record is %v (%v)", records, err)
 	}
 	before := eastPeer.height()
-	publishEntry(city, city.Agency("市民政局"), "养老机构名录")
+	city.Publish(city.Agency("市民政局"), "养老机构名录")
 	east.refused("up --no-gateways --timeout 3s", "gave up")
 	east.refused("status --check --no-gateways", "may have been removed")
 	if after := eastPeer.height(); after > before+1 {

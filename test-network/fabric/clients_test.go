@@ -1,4 +1,4 @@
-package testnetwork
+package fabric_test
 
 import (
 	"encoding/json"
@@ -56,14 +56,14 @@ func useContract(t *testing.T, call stockClient, id, prefix string) {
 func nodeClient(t *testing.T, address, tlsCA, identity string) stockClient {
 	t.Helper()
 	node := need.Program(t, "node")
-	if _, err := os.Stat("node-client/node_modules"); err != nil {
+	if _, err := os.Stat("../node-client/node_modules"); err != nil {
 		if os.Getenv("CI") == "true" {
 			t.Fatal(err)
 		}
 		t.Skip("needs @hyperledger/fabric-gateway: run npm ci in test-network/node-client")
 	}
 	return func(function, argument string) (string, error) {
-		return output(exec.CommandContext(t.Context(), node, "node-client/client.js", address, tlsCA, "city",
+		return output(exec.CommandContext(t.Context(), node, "../node-client/client.js", address, tlsCA, "city",
 			filepath.Join(identity, pki.CertFile), filepath.Join(identity, pki.KeyFile), function, argument))
 	}
 }

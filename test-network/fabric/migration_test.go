@@ -1,4 +1,4 @@
-package testnetwork
+package fabric_test
 
 import (
 	"os"
@@ -17,17 +17,17 @@ func TestMigrationToFabric(t *testing.T) {
 	o := newOperator(t)
 	t.Setenv("CATALOGCHAIN_HOST", "embedded")
 	old := harness.Serve(t, "--prefix", "311") // which the local network's district would otherwise take
-	a, auditor := newAudited(t, old), old.As(access.Auditor, "")
-	provenance := entryPath(a.code) + "/provenance"
+	a, auditor := old.History(), old.As(access.Auditor, "")
+	provenance := harness.EntryPath(a.Code) + "/provenance"
 	before := auditor.Get(provenance)
 	oldReceipt, ledgerDir := filepath.Join(o.Dir, "old.json"), filepath.Join(old.Dir, "ledger")
-	auditor.CLI("receipt", "get", a.code, "--output", oldReceipt)
+	auditor.CLI("receipt", "get", a.Code, "--output", oldReceipt)
 	head := auditor.Get("/audit/status").Text("checkpoint")
 
 	migrate := "migrate --from " + old.Dir
 	o.refused(migrate, "stop its server first")
 	old.Stop()
-	undo := changeByte(t, filepath.Join(ledgerDir, embedded.ChainFile), "养老机构名录")
+	undo := harness.ChangeByte(t, filepath.Join(ledgerDir, embedded.ChainFile), "养老机构名录")
 	o.refused(migrate, "does not verify")
 	undo()
 	o.do(migrate+" --no-gateways", "Moved")
@@ -39,7 +39,7 @@ func TestMigrationToFabric(t *testing.T) {
 
 	network := o.network()
 	city := old.Moved(network, "city")
-	auditor, a.agency.Cataloger = city.As(access.Auditor, ""), city.As(access.Cataloger, a.agency.ID)
+	auditor, a.Agency.Cataloger = city.As(access.Auditor, ""), city.As(access.Cataloger, a.Agency.ID)
 	after := auditor.Get(provenance)
 	for was, is := range map[string]string{
 		"time": "time", "digest": "digest", "summary": "summary", "actor": "actor", "changes": "changes",
@@ -50,48 +50,48 @@ func TestMigrationToFabric(t *testing.T) {
 		}
 	}
 	auditor.Get("/audit/status").Want(t, "earlier="+head)
-	a.collect(t)
-	a.agency.Cataloger.Call("POST "+entryPath(a.code)+"/submit", nil)
+	a.Collect()
+	a.Agency.Cataloger.Call("POST "+harness.EntryPath(a.Code)+"/submit", nil)
 	district := harness.Gateway(t, network, "district")
-	district.As(access.Auditor, "").Get(entryPath(a.code)).Want(t, "state=published")
+	district.As(access.Auditor, "").Get(harness.EntryPath(a.Code)).Want(t, "state=published")
 
 	receipt, trust := filepath.Join(o.Dir, "new.json"), filepath.Join(o.Dir, "trust.json")
-	auditor.CLI("receipt", "get", a.code, "--output", receipt)
+	auditor.CLI("receipt", "get", a.Code, "--output", receipt)
 	district.As(access.Auditor, "").CLI("receipt", "trust", "--output", trust)
 	proof := harness.Parse(t, harness.Run(t, "receipt", "verify", receipt, "--trust", trust, "--json").Stdout).Want(t, "imported=true")
 	if len(proof.List("endorsers")) < 2 {
 		t.Errorf("the receipt is endorsed by %s", proof.Text("endorsers"))
 	}
-	outcome(t, harness.Run(t, "receipt", "verify", oldReceipt, "--trust", trust), 1, "does not hold")
-	outcome(t, harness.Run(t, "receipt", "verify", oldReceipt, "--trust", filepath.Join(ledgerDir, "trust.json")), 0, proof.Text("digest"))
-	outcome(t, auditor.Run("", "audit", "check"), 0, "Passed", "2 batches")
+	harness.Run(t, "receipt", "verify", oldReceipt, "--trust", trust).Want(t, 1, "does not hold")
+	harness.Run(t, "receipt", "verify", oldReceipt, "--trust", filepath.Join(ledgerDir, "trust.json")).Want(t, 0, proof.Text("digest"))
+	auditor.Run("", "audit", "check").Want(t, 0, "Passed", "2 batches")
 
 	o.do("down")
 	verify := func(dir string, flags ...string) harness.Result {
 		return harness.Run(t, append([]string{"verify", "--data", dir}, flags...)...)
 	}
 	_, hash, _ := strings.Cut(head, ":")
-	outcome(t, verify(old.Dir), 0, "blocks ending in "+hash, "2 batches", "the index: equal")
-	outcome(t, verify(district.Dir), 0, "which city keeps")
-	outcome(t, verify(district.Dir, "--earlier", ledgerDir), 0, "blocks ending in "+hash)
+	verify(old.Dir).Want(t, 0, "blocks ending in "+hash, "2 batches", "the index: equal")
+	verify(district.Dir).Want(t, 0, "which city keeps")
+	verify(district.Dir, "--earlier", ledgerDir).Want(t, 0, "blocks ending in "+hash)
 
-	undo = changeByte(t, filepath.Join(ledgerDir, embedded.ChainFile), "养老机构名录")
-	outcome(t, verify(old.Dir), 1, "the earlier chain: block ")
+	undo = harness.ChangeByte(t, filepath.Join(ledgerDir, embedded.ChainFile), "养老机构名录")
+	verify(old.Dir).Want(t, 1, "the earlier chain: block ")
 	undo()
 	if err := os.Rename(ledgerDir, ledgerDir+".lost"); err != nil {
 		t.Fatal(err)
 	}
-	outcome(t, verify(city.Dir), 1, "the earlier chain")
+	verify(city.Dir).Want(t, 1, "the earlier chain")
 	blockFile := filepath.Join(fabric.PeerDataOf(network.Node("district").Profile()), "ledgersData", "chains", "chains", "catalog", "blockfile_000000")
-	changeByte(t, blockFile, "养老机构名录")
-	outcome(t, verify(district.Dir), 1, "do not match the hash in its header")
+	harness.ChangeByte(t, blockFile, "养老机构名录")
+	verify(district.Dir).Want(t, 1, "do not match the hash in its header")
 }
 
 func TestMigrationOntoANetworkFoundedByHand(t *testing.T) {
 	o := newOperator(t)
 	t.Setenv("CATALOGCHAIN_HOST", "embedded")
 	old := harness.Serve(t)
-	code := publishEntry(old, old.Agency("市民政局"), "养老机构名录")
+	code := old.Publish(old.Agency("市民政局"), "养老机构名录")
 	old.Stop()
 	found := func(o operator, prefix string) {
 		o.do("init city --name 市级节点 --kind city --orderers 1 --prefix " + prefix)
@@ -110,6 +110,6 @@ func TestMigrationOntoANetworkFoundedByHand(t *testing.T) {
 	o.do("up", "kept empty") // as a timer would
 	o.do("migrate --node city --from "+old.Dir, "Moved")
 	o.do("up --node pudong")
-	harness.Gateway(t, o.network(), "pudong").As(access.Auditor, "").Get(entryPath(code)).Want(t, "state=published")
-	old.Moved(o.network(), "city").As(access.Cataloger, "").Get(entryPath(code)).Want(t, "state=published")
+	harness.Gateway(t, o.network(), "pudong").As(access.Auditor, "").Get(harness.EntryPath(code)).Want(t, "state=published")
+	old.Moved(o.network(), "city").As(access.Cataloger, "").Get(harness.EntryPath(code)).Want(t, "state=published")
 }

@@ -1,0 +1,2 @@
+// Package fabric holds the scenarios that found, change and break real Fabric networks.
+package fabric
