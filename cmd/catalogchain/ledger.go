@@ -24,7 +24,14 @@ type ledgerHost struct {
 
 // openLedger dials the network in a profile, or with none starts the data folder's embedded node.
 func openLedger(dir, profile string, log *slog.Logger) (*ledgerHost, error) {
+	ledgerDir := filepath.Join(dir, "ledger")
 	if profile != "" {
+		// On another chain, the folder's accounts and lake would belong to records that are not there.
+		if successor, err := embedded.Successor(ledgerDir); err != nil {
+			return nil, err
+		} else if successor == "" && embedded.Exists(ledgerDir) {
+			return nil, fmt.Errorf("%s holds an embedded ledger: move it to Fabric with `network migrate`, or give another --data", dir)
+		}
 		p, err := ledger.ReadProfile(profile)
 		if err != nil {
 			return nil, err
@@ -32,7 +39,6 @@ func openLedger(dir, profile string, log *slog.Logger) (*ledgerHost, error) {
 		conn, err := ledger.Dial(p)
 		return &ledgerHost{Conn: conn}, err
 	}
-	ledgerDir := filepath.Join(dir, "ledger")
 	// The chain is founded before the database is made. A second chain would orphan all that is in it.
 	if _, err := os.Stat(databaseIn(dir)); err == nil && !embedded.Exists(ledgerDir) {
 		return nil, fmt.Errorf("%s is a node's folder but holds no ledger: give --fabric if it runs on Fabric, or else restore %s", dir, ledgerDir)

@@ -102,6 +102,8 @@ func TestMigrationOntoANetworkFoundedByHand(t *testing.T) {
 	mistaken := newOperator(t)
 	found(mistaken, "320")
 	mistaken.refused("migrate --from "+old.Dir, "must keep its kind city and its prefix 310")
+	harness.Run(t, "serve", "--data", old.Dir, "--listen", "127.0.0.1:0", "--fabric", mistaken.network().Node("city").Profile()).
+		Want(t, 1, "holds an embedded ledger")
 	mistaken.do("down")
 	old.Start() // a refusal freezes nothing
 	old.Stop()
