@@ -53,6 +53,10 @@ func (f *field) set(d *draft, text string) *fault.Error {
 		*value = (answer == yes) != (f.key == fieldNullable)
 		return problem
 	case *uint32:
+		if plain, err := strconv.ParseUint(text, 10, 16); err == nil {
+			*value = uint32(plain)
+			return nil
+		}
 		size := sized.FindStringSubmatch(tabular.Key(text))
 		if size == nil || size[1] != "" || size[3] != "" && f.key != fieldLength {
 			return errNumber.New(tabular.Excerpt(text))

@@ -56,10 +56,10 @@ func (s *Serials) take(ctx context.Context, series string) (int64, error) {
 		s.ranges[series] = r
 	}
 	if r.next == r.end {
-		// People get consecutive numbers across restarts; only a burst reserves ahead.
+		// A crash skips what is reserved, so only a burst reserves ahead.
 		size := int64(1)
-		if time.Since(r.at) < 250*time.Millisecond {
-			size = min(4*r.size, maxReserved)
+		if time.Since(r.at) < 3*time.Second {
+			size = min(16*r.size, maxReserved)
 		}
 		end, err := store.Value[int64](s.db.QueryRowContext(ctx, `
 			INSERT INTO serials (name, next) VALUES ($1, 1 + $2)
