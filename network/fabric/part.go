@@ -108,11 +108,7 @@ func (p Part) spawn() error {
 
 	cmd := exec.Command(program, p.command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = p.dir, log, log, []*os.File{lock}
-	if p.Kind != GatewayPart {
-		// These keep little and copy whole blocks, so they do well to collect garbage less often.
-		cmd.Env = []string{"GOGC=400"}
-	}
-	cmd.Env = slices.Concat(cmd.Env, logDefaults, inheritedEnv(), p.env)
+	cmd.Env = slices.Concat(logDefaults, inheritedEnv(), p.env)
 	detach(cmd)
 	if err := cmd.Start(); err != nil {
 		return err
