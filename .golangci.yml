@@ -18,6 +18,10 @@ linters:
     - wastedassign
 
   settings:
+    errcheck:
+      exclude-functions:
+        # It fails the test itself, and returns the expected refusal for those who want more of it.
+        - (*github.com/catalogchain/catalogchain/test-network/harness.User).Refused
     gocyclo:
       min-complexity: 30
     gosec:

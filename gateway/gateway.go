@@ -56,7 +56,7 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	})
 	err := g.openStores(ctx, config.Conn)
 	if err == nil {
-		err = g.Services.join(g.Platform)
+		err = g.join(g.Platform)
 	}
 	if err == nil {
 		err = g.start(ctx, config.Node)

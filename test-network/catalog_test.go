@@ -189,6 +189,8 @@ func catalogSearch(t *testing.T, c catalogCity) {
 
 	c.edit(code, completeData("尚未公开的新名称", "统一社会信用代码", "GDP贡献"))
 	c.owner.Cataloger.Get("/entries?q=尚未公开&state=draft").Want(t, "total=1")
+	c.owner.Cataloger.Get("/entries?state=draft&q="+code).Want(t, "total=1", "entries.0.name=尚未公开的新名称")
+	c.other.Cataloger.Get("/entries?q="+twin).Want(t, "total=0")
 	c.other.Cataloger.Get("/entries?q=尚未公开&state=draft").Want(t, "total=0", "counts.state=[]")
 }
 

@@ -13,7 +13,8 @@ func GrantNeedsReason(action string) bool { return action == Refuse || action ==
 // that takes the step, which the caller checks to be its own node's.
 func MayStepGrant(grant *ledgerpb.Grant, actor *ledgerpb.Actor, action string, now int64) (string, error) {
 	state := GrantState(grant, now)
-	agency, roles, possible := grant.Provider, []string{approver}, false
+	agency, roles := grant.Provider, []string{approver}
+	var possible bool
 	switch action {
 	case Sign:
 		agency, possible = grant.Consumer, state == GrantApplied

@@ -30,7 +30,7 @@ func ParseRefusals(message string) Refusals {
 	_, list, _ := strings.Cut(message, refusedMark+"[")
 	var refusals Refusals
 	if json.NewDecoder(strings.NewReader("["+list)).Decode(&refusals) != nil {
-		return nil
+		return nil //nolint:nilerr // the message is about something else
 	}
 	return refusals
 }

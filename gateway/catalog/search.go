@@ -118,19 +118,14 @@ func (s *Service) SearchCounting(p access.Principal, q Query, facets []string) (
 		return Found{}, err
 	}
 	query.Count = facets
-	result, err := s.text.Search(query)
+	result, err := s.searchText(query)
 	if err != nil {
 		return Found{}, fault.From(err).At("q")
 	}
 	if hidden := s.audience(aside, p); q.State == "" && hidden != nil {
 		query.Audience, query.Count, query.Limit = hidden, []string{"state"}, 0
-		more, _ := s.text.Search(query) // the same text was just accepted
+		more, _ := s.searchText(query) // the same text was just accepted
 		result.Counts["state"] = addCounts(result.Counts["state"], more.Counts["state"])
-	}
-	if result.Total == 0 && len(query.Filters) == 0 && q.Offset == 0 {
-		if item, err := s.Find(p, q.Text); err == nil {
-			result.Total, result.IDs = 1, []string{item.GetEntry().Code}
-		}
 	}
 
 	reader, marker := s.platform.Index.Reader(), search.NewHighlighter(q.Text)
@@ -150,6 +145,21 @@ func (s *Service) SearchCounting(p access.Principal, q Query, facets []string) (
 		}
 	}
 	return found, reader.Err
+}
+
+// searchText answers a query. Codes are not indexed, so one is looked up and then filtered alone.
+func (s *Service) searchText(query search.Query) (search.Result, error) {
+	d, alone := s.documents(), search.New()
+	item := d.reader.Item(ledgerpb.EntryKey(ParseCode(query.Text)))
+	if !item.Found() {
+		return s.text.Search(query)
+	}
+	d.add(item)
+	if err := d.flush(alone); err != nil {
+		return search.Result{}, err
+	}
+	query.Text = ""
+	return alone.Search(query)
 }
 
 func addCounts(counts, more []search.Count) []search.Count {
@@ -208,7 +218,7 @@ func (s *Service) Count(p access.Principal, q Query) (int, error) {
 		return 0, err
 	}
 	query.Limit = 0
-	result, err := s.text.Search(query)
+	result, err := s.searchText(query)
 	return result.Total, err
 }
 
@@ -219,7 +229,7 @@ func (s *Service) Each(ctx context.Context, p access.Principal, q Query, visit f
 		return err
 	}
 	query.Offset, query.Limit = 0, math.MaxInt32
-	result, err := s.text.Search(query)
+	result, err := s.searchText(query)
 	slices.Sort(result.IDs)
 	reader := s.platform.Index.Reader()
 	for _, id := range result.IDs {

@@ -40,7 +40,7 @@ const positionSize = 12
 
 // position is the place in a form that sorts.
 func position(block uint64, index int) string {
-	return string(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(nil, block), uint32(index))) //nolint:gosec // a block is far smaller
+	return string(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(nil, block), uint32(index)))
 }
 
 func (i Item) position() string { return position(i.Place.Block, i.Place.Index) }
@@ -57,7 +57,7 @@ func decode(key string, encoded []byte) (Item, error) {
 		return Item{}, nil
 	}
 	length, n := binary.Uvarint(encoded[min(positionSize, len(encoded)):])
-	if n <= 0 || length > uint64(len(encoded)-positionSize-n) { //nolint:gosec // n > 0 means that much is there
+	if n <= 0 || length > uint64(len(encoded)-positionSize-n) {
 		return Item{}, fmt.Errorf("index: %s: %w", key, errors.New("the value is cut short"))
 	}
 	rest := encoded[positionSize+n:]

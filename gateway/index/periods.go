@@ -24,7 +24,7 @@ func (u *update) addPeriod(item Item) {
 	if entry.Offline {
 		version = 0
 	}
-	value := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(nil, uint64(item.Stamp.Time)), version) //nolint:gosec // read back as int64
+	value := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(nil, uint64(item.Stamp.Time)), version)
 	u.set(string(binary.BigEndian.AppendUint64([]byte(periodKeys+entry.Code+"\x00"), item.Revision)),
 		append(value, entry.Agency+"\x00"+entry.Level+"\x00"+entry.Live.Name...))
 }
@@ -44,7 +44,7 @@ func (x *Index) AsOf(instant time.Time, visit func(Published)) error {
 			flush()
 			code, last = append(code[:0], next...), last[:0]
 		}
-		if int64(binary.BigEndian.Uint64(value)) <= instant.UnixMilli() { //nolint:gosec // written from int64
+		if int64(binary.BigEndian.Uint64(value)) <= instant.UnixMilli() {
 			last = append(last[:0], value...)
 		}
 		return true, nil

@@ -41,7 +41,7 @@ type Peer struct {
 
 // ReadProfile reads a YAML profile. Paths in it are relative to the file.
 func ReadProfile(path string) (Profile, error) {
-	text, err := os.ReadFile(path) //nolint:gosec // the operator names the file
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return Profile{}, err
 	}

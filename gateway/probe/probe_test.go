@@ -90,8 +90,8 @@ func (s *site) notices() (kinds string) {
 	return kinds
 }
 
-func (s *site) days(n time.Duration) {
-	s.Must(s.Probes.CheckDue(s.t.Context(), time.Now().Add(n*24*time.Hour)))
+func (s *site) days(n int) {
+	s.Must(s.Probes.CheckDue(s.t.Context(), time.Now().AddDate(0, 0, n)))
 }
 
 func (s *site) publishPeople() (code string) {

@@ -35,7 +35,7 @@ func (l *loader) people(ctx context.Context) (err error) {
 	if l.admin, err = l.account(ctx, accounts.Profile{Username: "admin", Name: "系统管理员", Role: access.SysAdmin}); err != nil {
 		return err
 	}
-	for _, a := range l.city.Agencies {
+	for _, a := range l.Agencies {
 		made, err := l.Services.Agencies.Create(ledger.Part(ctx, a.Key), l.admin, agencies.Profile{Name: a.Name})
 		if err != nil {
 			return err

@@ -70,7 +70,7 @@ func (s *State) checkAlone(block *common.Block) ([]*Envelope, []peer.TxValidatio
 			var err error
 			if envelopes[i], err = ParseEnvelope(raw); err != nil || config == nil {
 				codes[i] = peer.TxValidationCode_BAD_PAYLOAD
-				return nil
+				return nil //nolint:nilerr // the flag is the verdict on it
 			}
 			codes[i], err = s.checkTransaction(config, envelopes[i])
 			return err

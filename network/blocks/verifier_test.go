@@ -202,8 +202,8 @@ func TestConflictsMatchASerialRun(t *testing.T) {
 			read, start, end, written := key(), key(), key(), key()
 			keys, seen := writing(written), new(kvrwset.QueryReads)
 			keys.Reads = []*kvrwset.KVRead{Read(read, sure(view.Get("cc", read)))}
-			for entry := range view.Range("cc", start, end) {
-				seen.KvReads = append(seen.KvReads, Read(entry.Key, entry))
+			for entry, err := range view.Range("cc", start, end) {
+				seen.KvReads = append(seen.KvReads, Read(entry.Key, sure(entry, err)))
 			}
 			keys.RangeQueriesInfo = []*kvrwset.RangeQueryInfo{{
 				StartKey: start, EndKey: end, ItrExhausted: true, ReadsInfo: &kvrwset.RangeQueryInfo_RawReads{RawReads: seen},

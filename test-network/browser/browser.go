@@ -81,7 +81,10 @@ func Start(t testing.TB, url string) *Browser {
 
 // leaveUnsaved agrees whenever a form asks whether to leave without saving.
 func leaveUnsaved(ctx context.Context, questions iter.Seq2[page.EventJavascriptDialogOpening, error]) {
-	for range questions {
+	for _, err := range questions {
+		if err != nil {
+			return
+		}
 		_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
 	}
 }
