@@ -16,7 +16,7 @@ import (
 // TestTableCollectionLosesNothing has writers at work on four tables while the node is killed at
 // random. One commit is held until the end, when its time is years behind the last row's.
 func TestTableCollectionLosesNothing(t *testing.T) {
-	onEachDatabase(t, nil, func(f front) {
+	onEachDatabase(t, func(f front) {
 		const seed, periods, kills = 5, 24, 6
 		var providers []*provider
 		var oldest []func()
@@ -25,7 +25,10 @@ func TestTableCollectionLosesNothing(t *testing.T) {
 			p.exec("%s", p.put(1, hour(1), 0, "first"))
 			p.report(1, 1)
 			p.start(harness.Fields{"schedule": "realtime", "checkpoint_rows": 16}).run("manual")
-			providers, oldest = append(providers, p), append(oldest, p.hold(p.put(1, "2019-01-01 00:00:00", -1, "oldest")))
+			providers = append(providers, p)
+		}
+		for _, p := range providers {
+			oldest = append(oldest, p.hold(p.put(1, "2019-01-01 00:00:00", -1, "oldest")))
 		}
 		// Each period waits for a turn, so the writing is spread over all the kills.
 		var writers sync.WaitGroup

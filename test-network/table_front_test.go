@@ -31,8 +31,16 @@ type front struct {
 	source string
 }
 
+func newFront(t *testing.T, db *databases.Server, flags ...string) front {
+	f := front{t: t, db: db, node: harness.Serve(t, flags...)}
+	f.agency = f.node.Agency("市场监管局")
+	f.user = f.agency.Cataloger
+	f.source = f.register("前置库", db.Port)
+	return f
+}
+
 // onEachDatabase runs a test against servers that keep a log, and whose clocks are not at +08:00.
-func onEachDatabase(t *testing.T, flags []string, test func(f front)) {
+func onEachDatabase(t *testing.T, test func(f front)) {
 	t.Parallel()
 	for name, start := range map[string]func(*testing.T) *databases.Server{
 		"PostgreSQL": func(t *testing.T) *databases.Server {
@@ -44,10 +52,7 @@ func onEachDatabase(t *testing.T, flags []string, test func(f front)) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			f := front{t: t, db: start(t), node: harness.Serve(t, flags...)}
-			f.agency = f.node.Agency("市场监管局")
-			f.user = f.agency.Cataloger
-			f.source = f.register("前置库", f.db.Port)
+			f := newFront(t, start(t))
 			test(f)
 			f.node.Stop()
 			f.node.Verify().Want(t, 0)

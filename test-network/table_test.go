@@ -12,7 +12,7 @@ import (
 )
 
 func TestTableCollection(t *testing.T) {
-	onEachDatabase(t, nil, func(f front) {
+	onEachDatabase(t, func(f front) {
 		for _, method := range []string{"shanghai", "shandong", "timestamp"} {
 			cases := map[string]func(*provider){"increments": increments, "killed": killedLoad}
 			if method != "timestamp" {

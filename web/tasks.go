@@ -20,7 +20,7 @@ func init() {
 		Section: sectionExchange, Order: 10, Label: "task.tasks", Icon: "upload", Path: "/tasks",
 		Roles: []access.Role{access.Cataloger, access.Approver, access.Reviewer, access.Auditor},
 	})
-	colorTags("task.state", map[string]string{collection.Open: "green", collection.Suspended: "gold", collection.Outdated: "red"})
+	colorTags("task.state", map[string]string{collection.Open: "green", collection.Paused: "gold", collection.Suspended: "gold", collection.Outdated: "red"})
 	colorTags("run.state", map[string]string{
 		collection.Reading: "blue", collection.Recording: "blue", collection.Succeeded: "green", collection.Failed: "red",
 	})
@@ -44,17 +44,23 @@ func showTasks(r *request) error {
 	return r.render("tasks/list", dict("Tasks", tasks, "States", collection.TaskStates))
 }
 
-func showNewTask(r *request) error {
+// collectable lists the entries that the caller may start a task on.
+func collectable(r *request) (any, error) {
 	if err := r.who.Require(access.Cataloger); err != nil {
-		return err
+		return nil, err
 	}
 	published, err := r.gw.Catalog.Search(r.ctx, r.who, catalog.Query{
 		Agency: r.who.Agency, Level: rules.LevelData, State: rules.StatePublished, Request: page.Request{Limit: page.MaxLimit},
 	})
+	return published.Entries, err
+}
+
+func showNewTask(r *request) error {
+	entries, err := collectable(r)
 	if err != nil {
 		return err
 	}
-	return r.render("tasks/new", dict("Entries", published.Entries, "Modes", rules.Modes.Values()))
+	return r.render("tasks/new", dict("Entries", entries, "Modes", rules.Modes.Values()))
 }
 
 func startTask(r *request) error {
@@ -73,6 +79,11 @@ func renderTask(r *request, tab string, list any, err error) error {
 	task, err := r.gw.Collection.Task(r.ctx, r.who, r.path("id"))
 	if err != nil {
 		return err
+	}
+	if task.Fetching != nil {
+		if err := r.fill(task.Fetching.Timing); err != nil {
+			return err
+		}
 	}
 	return r.render("tasks/"+tab, dict("Task", task, "List", list))
 }
@@ -116,7 +127,11 @@ func uploadToTask(r *request) error {
 	if err != nil {
 		return err
 	}
-	// Most files are done in a moment, and their first page can then be the result.
+	return goToRun(r, run)
+}
+
+func goToRun(r *request, run collection.Run) error {
+	// Most runs are done in a moment, and their first page can then be the result.
 	if _, err := r.gw.Collection.Wait(r.ctx, r.who, run.ID, time.Second); err != nil {
 		return err
 	}

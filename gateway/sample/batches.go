@@ -28,6 +28,12 @@ func (l *loader) collect(ctx context.Context) error {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
+		if e.Mistake != "" {
+			withdrawal := collection.Withdrawal{Batch: uint64(len(e.Uploads)), Reason: e.Mistake}
+			if _, err := l.Collection.Withdraw(ledger.Part(ctx, e.Content.Name+" withdrawal"), who, task.ID, withdrawal); err != nil {
+				return fmt.Errorf("%s: %w", e.Content.Name, err)
+			}
+		}
 	}
 	return nil
 }

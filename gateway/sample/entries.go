@@ -25,6 +25,8 @@ type entry struct {
 
 	Mode    string   `json:"mode"`
 	Uploads []string `json:"uploads"`
+	// Mistake is why the last upload is withdrawn, if it is.
+	Mistake string `json:"mistake"`
 }
 
 // stepsTo gives the way from a draft to each state.

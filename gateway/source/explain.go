@@ -48,7 +48,7 @@ var serverFaults = map[string]struct {
 	"1045": {ErrSignIn, "password"}, "1130": {ErrSignIn, "password"}, "1698": {ErrSignIn, "password"},
 	"3D000": {ErrNoDatabase, "database"}, "1044": {ErrNoDatabase, "database"}, "1049": {ErrNoDatabase, "database"},
 	"42501": {ErrPrivilege, ""}, "1142": {ErrPrivilege, ""}, "1143": {ErrPrivilege, ""}, "1227": {ErrPrivilege, ""},
-	"57014": {ErrTimeout, ""}, "1205": {ErrTimeout, ""},
+	"57014": {ErrTimeout, ""}, "55P03": {ErrTimeout, ""}, "1205": {ErrTimeout, ""},
 }
 
 // Explain turns a driver's error into a fault. The error itself is dropped, even as a cause for

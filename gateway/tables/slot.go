@@ -29,7 +29,8 @@ func (s *slot) ask(ctx context.Context, what, condition string) (string, error) 
 }
 
 func (s *slot) start(ctx context.Context, _ *layout) (string, error) {
-	if err := s.retire(ctx); err != nil {
+	// A new slot waits for every transaction that is writing, to whichever table.
+	if err := cmp.Or(s.retire(ctx), s.Exec(ctx, "SET lock_timeout = '1min'")); err != nil {
 		return "", err
 	}
 	return s.Value(ctx, fmt.Sprintf("SELECT lsn FROM pg_create_logical_replication_slot('%s', 'pgoutput')", s.name))

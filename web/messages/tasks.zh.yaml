@@ -22,13 +22,13 @@ task.last_batch: 最新批次
 task.changed: 最近更新
 task.template: 下载模板
 task.close: 关闭任务
-task.close_confirm: 关闭后不能再上传，也不能重新开启；已归集的数据保留。
+task.close_confirm: 任务关闭后不再接收数据，且不能重新开启；已归集的数据保留。
 task.closed: 任务已关闭。
-task.runs: 上传记录
+task.runs: 归集记录
 task.batches: 链上批次
 task.batch: 批次
 task.columns: 数据结构
-task.no_runs: 本节点尚无该任务的上传记录。
+task.no_runs: 该任务在本节点尚无归集记录。
 task.no_batches: 该任务尚无上链批次。
 task.upload: 上传数据
 task.file_hint: 支持 CSV、XLSX、XLS，表头为信息项名称或字段名。任何一行有问题，整个文件都不入库。
@@ -58,11 +58,11 @@ run.mend: 目录数据未作任何改动，可返回任务重新上传。
 run.back: 返回任务
 run.problems: 问题清单
 run.first_problems: 仅列出前 {{.Limit}} 条
-run.cell: 单元格
+run.cell: 位置
 run.problem: 问题
 run.notes: 读取说明
-run.started: 上传时间
-run.by: 上传人
+run.started: 开始时间
+run.by: 发起人
 run.size: 文件大小
 run.rows: 读取行数
 run.received: 接收行数
@@ -73,3 +73,92 @@ run.row_root: 数据行根
 run.manifest: 清单摘要
 run.block: 区块
 run.transaction: 交易
+task.state.paused: 已暂停
+task.why.paused: 任务已暂停。如系节点自动暂停，原因见告警。
+task.pause: 暂停
+task.resume: 恢复
+task.paused: 任务已暂停。
+task.resumed: 任务已恢复。
+task.from_file: 文件上传
+task.from_table: 库表归集
+task.table_started: 任务已发起。
+task.database: 前置库
+task.no_sources: 请先将前置库添加为数据源。
+task.table: 表名
+task.method: 更新方式
+task.method_hint: 前两种按提供方填报的对账表逐期对账；日志方式为实时归集。
+task.methods.shanghai: 时间窗对账（上海）
+task.methods.shandong: 批次对账（山东）
+task.methods.timestamp: 时间戳增量
+task.methods.full: 全量更新
+task.methods.log: 日志实时
+task.time_column: 时间戳字段
+task.time_column_hint: 默认为 jhpt_update_time
+task.report_table: 对账表
+task.report_table_hint: 默认为 jhpt_reconciliation 或 data_reconciliation
+task.report_columns: 对账表字段名
+task.report_columns_hint: 仅在与默认不同时填写，如 start_time=tjkssj
+task.schedule: 归集周期
+task.schedule_hint: 可选择，或填写 cron 表达式（北京时间）；留空为不定时归集
+task.silence: 未报送告警时限（分钟）
+task.silence_hint: 默认略长于目录的更新周期
+task.every.realtime: 实时
+task.every.minute: 每分钟
+task.every.hour: 每小时
+task.every.day: 每天
+task.every.month: 每月
+task.every.year: 每年
+task.on_request: 不定时
+task.next_run: 下次归集
+task.next_retry: 下次重试
+task.reschedule: 调整周期
+task.rescheduled: 归集周期已保存。
+task.check_table: 检查前置表
+task.write_ddl: 生成建表语句
+task.ddl: 前置库建表语句
+task.ddl_hint: 请在前置库执行后再发起任务
+task.table_faults: 前置表存在以下问题：
+task.table_fits: 前置表符合规范，且与目录一致。
+task.run_now: 立即归集
+task.repair: 开始修复
+task.repair_hint: 将重新归集所有对账不一致的周期。
+task.period: 周期或批次号
+task.period_hint: 选填：另需重新归集的周期，与对账页所列一致
+task.deep: 同时按数据源修正深度比对发现的所有差异
+task.reconciliations: 对账
+task.no_periods: 尚无对账记录。
+task.declared: 申报行数
+task.held: 入湖行数
+task.result: 对账结果
+task.on_chain: 上链记录
+task.anchor: 锚定
+task.unanchored: 一小时内上链
+task.alerts: 告警
+task.no_alerts: 该任务没有告警。
+task.alert_open: 未解除
+task.open_alerts: 有 {{.Alerts}} 项告警未解除
+task.data: 数据
+task.as_of: 截至批次
+task.export: 导出
+task.export_hint: 数据导出为 Parquet 文件；导出人和文件摘要将记录上链。
+task.withdraw: 撤回批次
+task.withdraw_hint: 撤回后该批次不再计入目录数据，且不可恢复；如系全量批次，将回到此前的数据。
+task.withdraw_confirm: 确认撤回
+task.batch_withdrawn: 第 {{.Batch}} 批已撤回。
+task.withdrawn: 已撤回
+task.compacts: 合并自第 {{.Batch}} 批
+task.mends: 修复第 {{.Batch}} 批
+task.difference.missing: 湖中缺失
+task.difference.changed: 内容不同
+task.difference.extra: 仅在湖中
+run.trigger.scheduled: 定时归集
+run.trigger.manual: 不定时归集
+run.trigger.repair: 修复归集
+run.trigger.check: 深度比对
+run.trigger.compact: 合并批次
+run.what: 内容
+run.rate: 每秒行数
+run.set_aside: 问题数据
+run.late: 迟到数据
+run.differences: 差异行
+run.mismatched: 有 {{.Periods}} 个周期对账不一致

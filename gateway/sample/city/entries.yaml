@@ -205,7 +205,8 @@
 - agency: health
   above: [医疗机构执业登记]
   mode: replace
-  uploads: [hospitals.csv]
+  uploads: [hospitals.csv, hospitals_partial.csv]
+  mistake: 误将单个区的名录作为全量上传
   content:
     <<: [*table, *open]
     name: 医疗机构名录
