@@ -44,7 +44,7 @@ func increments(p *provider) {
 	commit()
 	p.run("manual", "rows=1", "late=1", "batch.reconciliation.late=true")
 	p.holds("1|a", "2|b")
-	p.alerted("late", "1 rows appeared")
+	p.alerted("late", "was closed: 1,")
 
 	// A lower key with the very time of the last row collected, and that row changed within its second.
 	p.exec("%s", p.put(2, "2024-01-05 02:00:00", 9, "c"))

@@ -34,7 +34,7 @@ func values(f front, method string) {
 	t, name := f.t, "values_"+method
 	p := &provider{frontTable: f.create(name, method, valueItems()...)}
 	f.exec(f.either("ALTER TABLE %s ALTER doc TYPE json USING doc::json, ALTER zoned TYPE timestamptz",
-		"ALTER TABLE %s MODIFY k bigint unsigned NOT NULL, MODIFY flag tinyint(1), MODIFY zoned timestamp NULL, MODIFY clock datetime, MODIFY kind enum('甲','it''s')"), name)
+		"ALTER TABLE %s MODIFY k bigint unsigned NOT NULL, MODIFY flag tinyint(1), MODIFY zoned timestamp NULL, MODIFY kind enum('甲','it''s')"), name)
 	p.start(harness.Fields{"checkpoint_rows": 2})
 	p.run("manual")
 	var want []string

@@ -27,6 +27,7 @@ func (p *Pull) copyOf(ctx context.Context, rows Rows, use func(*lake.Batch) erro
 		return err
 	}
 	defer w.Close()
+	w.Quick = true
 	if err := rows(func(row lake.Row) error { return w.Write(ctx, row) }); err != nil {
 		return err
 	}

@@ -64,6 +64,7 @@ func (p *Pull) Begin(ctx context.Context, part Part) (l *Load, err error) {
 	l = &Load{pull: p, part: part}
 	if d := p.memory.Saved; d != nil && d.Progress != nil && d.Period == part.Period && d.Version == p.plan.version {
 		if l.writer, err = s.Lake.Resume(ctx, d.Progress); err == nil {
+			l.writer.Quick = true
 			l.draft, l.Place, l.read = d, d.Place, d.Progress.Manifest.Received
 			return l, nil
 		} else if !lake.ErrDamaged.Is(err) {
@@ -83,6 +84,7 @@ func (p *Pull) Begin(ctx context.Context, part Part) (l *Load, err error) {
 	if l.writer, err = s.Lake.Create(ctx, spec); err != nil {
 		return nil, err
 	}
+	l.writer.Quick = p.Trigger != Compact // no source waits for a compaction
 	return l, nil
 }
 
@@ -255,7 +257,7 @@ func (p *Pull) announce(ctx context.Context, c *ledgerpb.Reconciliation, batch u
 		report.Late += c.Read
 		// A provider whose rows are often late is told once a day.
 		return p.Tell(ctx, alertLate, time.Now().In(platform.Zone).Format(time.DateOnly), Textf(
-			"%d rows appeared after their period was closed, and were collected as batch %d", "有 %d 行在所属周期结束后才提交，已补采为第 %d 批次", c.Read, batch))
+			"rows that appeared after their period was closed: %d, collected as batch %d", "有 %d 行在所属周期结束后才提交，已补采为第 %d 批次", c.Read, batch))
 	case c.Declared != nil:
 		return cmp.Or(p.Clear(ctx, alertSilence, ""), p.Clear(ctx, alertMismatch, c.Period))
 	}

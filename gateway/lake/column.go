@@ -104,6 +104,19 @@ func (c *Column) parse(text string) (int128, bool) {
 	}
 }
 
+// standardTime parses a date or a time that is in the column's standard spelling, and nothing else.
+func (c *Column) standardTime(text string) (int128, bool) {
+	switch {
+	case c.Type == Date && len(text) == len(time.DateOnly):
+		micros, ok := standardMoment(text)
+		return widen(micros / microsPerDay), ok
+	case c.Type == DateTime && len(text) == len(time.DateTime):
+		micros, ok := standardMoment(text)
+		return widen(micros), ok
+	}
+	return int128{}, false
+}
+
 // format writes a typed value in its standard spelling.
 func (c *Column) format(b []byte, i int128) []byte {
 	switch c.Type {

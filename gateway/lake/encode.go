@@ -2,6 +2,7 @@ package lake
 
 import (
 	"runtime"
+	"slices"
 	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
@@ -59,6 +60,10 @@ func (e *encoder) typed(i int, rows []*Row) []parquet.Value {
 			values = append(values, parquet.Value{})
 			continue
 		}
+		if parsed, ok := column.standardTime(received.Text); ok {
+			values = append(values, column.stored(parsed, &arena).Level(0, 1, i))
+			continue
+		}
 		parsed, exact := column.parse(received.Text)
 		switch {
 		case !exact:
@@ -80,17 +85,23 @@ func (e *encoder) typed(i int, rows []*Row) []parquet.Value {
 }
 
 func (e *encoder) encodeOwn(out []*parquet.ColumnWriter, rows []*Row) error {
-	for column, get := range [...]func(*Row) parquet.Value{
-		positionColumn: func(r *Row) parquet.Value { return parquet.Int64Value(r.Position) },
-		lineColumn:     func(r *Row) parquet.Value { return parquet.Int64Value(r.Line) },
-		opColumn:       func(r *Row) parquet.Value { return parquet.Int64Value(int64(r.Op)) },
-		orderColumn:    func(r *Row) parquet.Value { return parquet.Int64Value(r.Order) },
-		saltColumn:     func(r *Row) parquet.Value { return parquet.FixedLenByteArrayValue(r.Salt[:]) },
-		noteColumn:     func(r *Row) parquet.Value { return textValue(r.Note) },
-	} {
-		e.own = e.own[:0]
-		for _, row := range rows {
-			e.own = append(e.own, get(row))
+	e.own = slices.Grow(e.own[:0], len(rows))[:len(rows)]
+	for column := range textNameColumn {
+		for i, row := range rows {
+			switch column {
+			case positionColumn:
+				e.own[i] = parquet.Int64Value(row.Position)
+			case lineColumn:
+				e.own[i] = parquet.Int64Value(row.Line)
+			case opColumn:
+				e.own[i] = parquet.Int64Value(int64(row.Op))
+			case orderColumn:
+				e.own[i] = parquet.Int64Value(row.Order)
+			case saltColumn:
+				e.own[i] = parquet.FixedLenByteArrayValue(row.Salt[:])
+			case noteColumn:
+				e.own[i] = textValue(row.Note)
+			}
 		}
 		if err := writeValues(out[column], e.own); err != nil {
 			return err

@@ -46,6 +46,9 @@ func Moment(text string) (micros int64, ok bool) { return parseMoment(text) }
 // parseMoment reads a date that starts with its year, and any time after it, as microseconds from
 // 1970 on the same clock. The machine's zone plays no part.
 func parseMoment(text string) (micros int64, ok bool) {
+	if micros, ok := standardMoment(text); ok {
+		return micros, true
+	}
 	s := scanner{rest: text}
 	year := s.digits(4, 4, 9999)
 	var month, day int
@@ -66,6 +69,27 @@ func parseMoment(text string) (micros int64, ok bool) {
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	ok = !s.failed && s.rest == "" && year > 0 && month > 0 && date.Day() == day
 	return date.UnixMicro() + clock.Microseconds(), ok
+}
+
+// standardMoment is the quick way for what databases write: 2024-01-05, or 2024-01-05 09:30:00.
+func standardMoment(text string) (micros int64, ok bool) {
+	if len(text) != len(time.DateOnly) && len(text) != len(time.DateTime) || text[4] != '-' || text[7] != '-' {
+		return 0, false
+	}
+	ok = true
+	pair := func(at int) int {
+		tens, ones := text[at]-'0', text[at+1]-'0'
+		ok = ok && tens <= 9 && ones <= 9
+		return int(tens)*10 + int(ones)
+	}
+	year, month, day := pair(0)*100+pair(2), pair(5), pair(8)
+	var hour, minute, second int
+	if len(text) == len(time.DateTime) {
+		hour, minute, second = pair(11), pair(14), pair(17)
+		ok = ok && text[10] == ' ' && text[13] == ':' && text[16] == ':' && hour < 24 && minute < 60 && second < 60
+	}
+	t := time.Date(year, time.Month(month), day, hour, minute, second, 0, time.UTC)
+	return t.UnixMicro(), ok && year > 0 && month > 0 && month <= 12 && day > 0 && (day <= 28 || t.Day() == day)
 }
 
 func (s *scanner) clock() time.Duration {

@@ -64,7 +64,11 @@ func (w *runWriter) startFile(ctx context.Context) (err error) {
 	if w.file, err = w.batch.lake.createChunked(ctx, w.batch.dir, storedName(name, m.Encrypted)); err != nil {
 		return err
 	}
-	w.parquet = parquet.NewGenericWriter[any](w.file, m.Columns.schema(), parquet.Compression(compression),
+	codec := parquet.Compression(compression)
+	if w.batch.Quick {
+		codec = parquet.Compression(new(quickSnappy))
+	}
+	w.parquet = parquet.NewGenericWriter[any](w.file, m.Columns.schema(), codec,
 		parquet.DataPageStatistics(false), parquet.WriteBufferSize(chunkSize))
 	w.groups = 0
 	return nil

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/snappy"
 	"github.com/parquet-go/parquet-go/compress/zstd"
 )
 
@@ -29,6 +31,13 @@ const (
 )
 
 var compression = &zstd.Codec{Level: zstd.SpeedFastest}
+
+// quickSnappy writes Snappy with the fastest of its encoders.
+type quickSnappy struct{ snappy.Codec }
+
+func (*quickSnappy) Encode(dst, src []byte) ([]byte, error) {
+	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
+}
 
 // orderedGroup keeps its fields in the order given, where parquet.Group sorts them by name.
 type orderedGroup struct {

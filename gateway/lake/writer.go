@@ -31,6 +31,9 @@ type Spec struct {
 // Writer writes one batch. While the caller fills one block of rows, the one before is hashed,
 // typed and compressed on the other processors. It is for one goroutine.
 type Writer struct {
+	// Quick, set before the first row, compresses with Snappy rather than zstd: larger files, for less work.
+	Quick bool
+
 	lake     *Lake
 	dir      string
 	manifest Manifest

@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/front"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/source"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
+
 
 // layout is a table that fits its entry, and an open session to read it in.
 type layout struct {
@@ -133,6 +135,8 @@ func (l *layout) rowMaker() *rowMaker {
 	for i, column := range l.columns {
 		if names[i] = column.Name; !l.mysql() {
 			m.respell[i] = postgresSpellings[column.Class]
+		} else if column.Class == source.DateTime {
+			m.respell[i] = trimFraction
 		}
 	}
 	m.marks = front.None(names)
@@ -161,6 +165,14 @@ var (
 	booleans      = map[string][]byte{"t": []byte("true"), "f": []byte("false")}
 	currencyMarks = strings.NewReplacer("$", "", ",", "")
 )
+
+// trimFraction drops the zeros with which MySQL fills a time to its column's precision.
+func trimFraction(b []byte) []byte {
+	if len(b) > len(time.DateTime) {
+		return bytes.TrimSuffix(bytes.TrimRight(b, "0"), []byte("."))
+	}
+	return b
+}
 
 // row copies the values. The row's Values are used again for the next, but its text is not.
 func (m *rowMaker) row(line int64, values [][]byte) (lake.Row, *fault.Error) {
