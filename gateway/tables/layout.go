@@ -17,7 +17,6 @@ import (
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
-
 // layout is a table that fits its entry, and an open session to read it in.
 type layout struct {
 	*source.Session
