@@ -241,9 +241,10 @@ func (p *provider) reports(period int) (table, where string) {
 func (p *provider) report(period, count int) {
 	p.t.Helper()
 	id := fmt.Sprint(p.name, p.serial.Add(1))
-	if p.method == "shandong" {
+	switch p.method {
+	case "shandong":
 		p.exec("INSERT INTO data_reconciliation (id, table_name, data_batch, data_count) VALUES ('%s', '%s', '%s', %d)", id, p.name, batchNumber(period), count)
-	} else if p.method == "shanghai" {
+	case "shanghai":
 		p.exec("INSERT INTO jhpt_reconciliation (id, table_name, start_time, end_time, data_count) VALUES ('%s', '%s', '%s', '%s', %d)", id, p.name, hour(period), hour(period+1), count)
 	}
 }

@@ -106,8 +106,9 @@ func (l *Lake) compare(ctx context.Context, records []*ledgerpb.Batch, source *B
 
 func (c *comparison) pair(newest map[[16]byte]keyedRow) {
 	var row, twin keyedRow
+	var paired bool
 	for _, row = range newest {
-		key, paired := row.key, false
+		key := row.key
 		key[0] ^= 1
 		switch twin, paired = newest[key]; {
 		case row.key[0]&1 == 0 && paired:

@@ -74,8 +74,8 @@ func (s puller) Pull(ctx context.Context, p *collection.Pull) error {
 		return rules.ErrNoKey.New()
 	case p.Trigger == collection.Check:
 		return p.Compare(ctx, v.rows(ctx, "1 = 1"), false)
-	case p.Order.Period != "" && !settings.reports():
-		return collection.ErrNoPeriod.New(p.Order.Period)
+	case p.Period != "" && !settings.reports():
+		return collection.ErrNoPeriod.New(p.Period)
 	case settings.Method == Full:
 		return v.loadAll(ctx, Full, v.cursor)
 	case settings.Method == Log:

@@ -91,7 +91,7 @@ func (l *layout) place(r *report, values []string) bool {
 }
 
 func (v *visit) byReports(ctx context.Context) error {
-	asked := v.pull.Order.Period
+	asked := v.pull.Period
 	reports, err := v.pending(ctx, asked != "")
 	if err != nil {
 		return err
@@ -114,7 +114,7 @@ func (v *visit) answer(ctx context.Context, r report) error {
 		return err
 	}
 	matched := last != nil && last.Result == rules.Matched
-	again := last == nil || *last.Declared != r.declared || r.period == v.pull.Order.Period
+	again := last == nil || *last.Declared != r.declared || r.period == v.pull.Period
 	switch {
 	case again:
 	case matched:

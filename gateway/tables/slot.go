@@ -98,7 +98,7 @@ type decoder struct {
 
 func (d *decoder) decode(text []byte) error {
 	if d.broken != nil {
-		return nil
+		return nil //nolint:nilerr // read returns it after the last message
 	}
 	data, err := hex.AppendDecode(nil, bytes.TrimPrefix(text, []byte(`\x`)))
 	if err != nil || len(data) == 0 {
@@ -147,7 +147,7 @@ func (d *decoder) change(relation uint32, old, fresh *pglogrepl.TupleData) error
 	before := d.values(old, nil)
 	after := d.values(fresh, before)
 	if d.broken != nil {
-		return nil
+		return nil //nolint:nilerr // read returns it after the last message
 	}
 	return d.use(before, after)
 }

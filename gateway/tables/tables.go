@@ -157,9 +157,10 @@ func (s *Service) Start(ctx context.Context, who access.Principal, in Request) (
 	settings, _ := in.complete() // Check has passed
 	task := collection.PulledTask{Timing: in.Timing, Settings: settings, Reports: settings.reports()}
 	task.Entry, task.Source, task.Mode = in.Entry, rules.SourceTable, rules.ModeMerge
-	if in.Method == Full {
+	switch in.Method {
+	case Full:
 		task.Mode = rules.ModeReplace
-	} else if in.Method == Log {
+	case Log:
 		task.Schedule = cmp.Or(in.Schedule, collection.Realtime)
 	}
 	return s.tasks.StartPulled(ctx, who, task)
