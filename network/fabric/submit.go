@@ -126,6 +126,9 @@ func (s *session) broadcast(ctx context.Context, review *Review) error {
 		return err
 	}
 	_, err = gateway.NewGatewayClient(s.conn).Submit(ctx, &gateway.SubmitRequest{ChannelId: s.channel, PreparedTransaction: envelope})
+	if strings.Contains(status.Convert(err).Message(), " 0 out of ") {
+		return err // Raft counts no orderer as alive until a new leader has reported
+	}
 	if status.Code(err) == codes.Aborted || slices.ContainsFunc(status.Convert(err).Details(), isBadRequest) {
 		return fmt.Errorf("the orderers %w the change: %w", ErrRefused, withDetails(err))
 	}

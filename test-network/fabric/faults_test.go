@@ -126,7 +126,7 @@ func TestFabricLargeBlockAndHistory(t *testing.T) {
 			Content: gatewaytest.Content(fmt.Sprint("统计年鉴", revision), items...),
 		}}})
 	}
-	peer.commit(save(1, 0), save(2, 0), save(3, 0), save(4, 0), save(5, 0))
+	peer.commit(save(1, 0), save(2, 0), save(3, 0), save(4, 0), save(5, 0), save(6, 0), save(7, 0), save(8, 0), save(9, 0))
 	code := codeOf(1)
 	keys := []string{ledgerpb.VersionKey(code, 1)}
 	for revision := 1; revision < versions; revision++ {
