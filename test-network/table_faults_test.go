@@ -3,6 +3,7 @@ package testnetwork
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -27,6 +28,7 @@ func TestTableCollectionLosesNothing(t *testing.T) {
 			p.start(harness.Fields{"schedule": "realtime", "checkpoint_rows": 16}).run("manual")
 			providers = append(providers, p)
 		}
+		// Only now, since PostgreSQL makes no slot while a transaction is open.
 		for _, p := range providers {
 			oldest = append(oldest, p.hold(p.put(1, "2019-01-01 00:00:00", -1, "oldest")))
 		}
@@ -122,4 +124,67 @@ func (p *provider) liveRows() string {
 		"shandong": "operation <> 'D' AND NOT EXISTS (SELECT 1 FROM " + p.name + " later WHERE later.k = t.k AND later.batch > t.batch)",
 	}[p.method]
 	return "SELECT concat(k, '|', v) FROM " + p.name + " t WHERE " + cmp.Or(where, "jhpt_delete = 0")
+}
+
+// stalled pauses a run whose source has stopped sending.
+func stalled(f front) {
+	f, valve := f.throttled()
+	p := &provider{frontTable: f.create("stalled", "full").start(harness.Fields{"checkpoint_rows": 100})}
+	var rows []string
+	for key := range 2000 {
+		rows = append(rows, fmt.Sprintf("(%d, '%040[1]d')", key))
+	}
+	f.exec("INSERT INTO stalled VALUES %s", strings.Join(rows, ", "))
+	valve.limit.Store(70_000)
+	id := p.queue(harness.Fields{})
+	harness.Eventually(f.t, "a checkpoint", func() bool { return f.user.Get("/runs/"+id).Int("rows") > 0 })
+	f.user.CLI("task", "pause", p.task)
+	p.await(id).Want(f.t, "failure.code=task.paused")
+	valve.limit.Store(math.MaxInt64)
+	f.user.CLI("task", "resume", p.task)
+	if read := p.run("manual", "batch.received=2000").Int("rows"); read >= 2000 {
+		f.t.Errorf("the load started over, and read %d rows", read)
+	}
+}
+
+// swapped puts another table in the place of one whose log is read. MariaDB's database is named in
+// capitals, which its log does not use.
+func swapped(f front) {
+	f.source = f.register("大写", f.either(f.db.Database, strings.ToUpper(f.db.Database)), f.db.Port)
+	x := f.create("swapped", "log").start(nil)
+	x.run("manual")
+	f.exec("INSERT INTO swapped VALUES (1, 'a')")
+	x.run("manual")
+	x.holds("1|a")
+	ddl := f.user.Call("POST /table-tasks/ddl", x.request(nil)).Text("sql")
+	create, publish, _ := strings.Cut(ddl, "CREATE PUBLICATION")
+	f.exec("ALTER TABLE swapped RENAME TO swapped_out; %s INSERT INTO swapped VALUES (2, 'b')", create)
+	if !f.mysql() {
+		f.exec("ALTER PUBLICATION %s", strings.Replace(publish, " FOR ", " SET ", 1))
+	}
+	x.run("manual")
+	x.holds("2|b")
+	f.user.CLI("task", "close", x.task)
+}
+
+// locked asks PostgreSQL for a slot while a transaction is open.
+func locked(f front) {
+	x := f.create("locked", "log")
+	f.exec("ALTER ROLE CURRENT_USER SET lock_timeout = '100ms'")
+	commit := f.hold("INSERT INTO locked VALUES (1, 'a')")
+	x.await(x.start(nil).queue(harness.Fields{})).Want(f.t, "failure.code=source.locked")
+	commit()
+	f.exec("ALTER ROLE CURRENT_USER RESET lock_timeout")
+	x.run("manual")
+	x.holds("1|a")
+	f.user.CLI("task", "close", x.task)
+}
+
+// unlogged asks for the log of a database that MariaDB keeps out of it.
+func unlogged(f front) {
+	f.exec("CREATE DATABASE unlogged")
+	f.source = f.register("无日志", "unlogged", f.db.Port)
+	x := f.create("unlogged", "log").start(harness.Fields{"schedule": "realtime"})
+	harness.Eventually(f.t, "the task to stop", func() bool { return f.user.Get("/tasks/"+x.task).Text("state") == "paused" })
+	x.alerted("stopped", "binlog_do_db = unlogged")
 }

@@ -35,7 +35,7 @@ func newFront(t *testing.T, db *databases.Server, flags ...string) front {
 	f := front{t: t, db: db, node: harness.Serve(t, flags...)}
 	f.agency = f.node.Agency("市场监管局")
 	f.user = f.agency.Cataloger
-	f.source = f.register("前置库", db.Port)
+	f.source = f.register("前置库", db.Database, db.Port)
 	return f
 }
 
@@ -47,7 +47,8 @@ func onEachDatabase(t *testing.T, test func(f front)) {
 			return databases.PostgreSQL(t, "wal_level=logical", "timezone=America/New_York", "datestyle=SQL,DMY")
 		},
 		"MariaDB": func(t *testing.T) *databases.Server {
-			return databases.MariaDB(t, "log_bin=binlog", "binlog_format=ROW", "server_id=1", "default_time_zone=-05:00", "sql_mode=")
+			return databases.MariaDB(t, "log_bin=binlog", "binlog_format=ROW", "server_id=1", "default_time_zone=-05:00", "sql_mode=",
+				"lower_case_table_names=1", "binlog_ignore_db=unlogged")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -60,10 +61,10 @@ func onEachDatabase(t *testing.T, test func(f front)) {
 	}
 }
 
-func (f front) register(name string, port int) string {
+func (f front) register(name, database string, port int) string {
 	f.node.Admin.In(f.t).Call("POST /allowed-hosts", harness.Fields{"network": f.db.Host, "port": port})
 	return f.user.Call("POST /sources", harness.Fields{
-		"name": name, "kind": f.db.Kind, "host": f.db.Host, "port": port, "database": f.db.Database, "user": f.db.User, "password": f.db.Password, "ca": f.db.CA,
+		"name": name, "kind": f.db.Kind, "host": f.db.Host, "port": port, "database": database, "user": f.db.User, "password": f.db.Password, "ca": f.db.CA,
 	}).Text("id")
 }
 
@@ -302,6 +303,6 @@ func (f front) throttled() (front, *throttle) {
 			go func() { _, _ = io.CopyN(node, db, valve.limit.Load()) }()
 		}
 	}()
-	f.source = f.register(f.t.Name(), listener.Addr().(*net.TCPAddr).Port)
+	f.source = f.register(f.t.Name(), f.db.Database, listener.Addr().(*net.TCPAddr).Port)
 	return f, valve
 }

@@ -28,8 +28,14 @@ func TestTableCollection(t *testing.T) {
 		for name, test := range map[string]func(front){
 			"fractions": fractions, "long names": longNames, "faults": faultyTables, "drift": drift,
 			"batch numbers": batchNumbers, "log": byLog, "history": history,
+			"stalled": stalled, "swapped": swapped,
 		} {
 			f.sub(name, test)
+		}
+		if f.mysql() {
+			f.sub("unlogged", unlogged)
+		} else {
+			f.sub("locked", locked)
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -100,13 +101,36 @@ func (p *Pull) pull(ctx context.Context) (err error) {
 	if p.Trigger == Compact {
 		return p.compact(ctx)
 	}
-	if err := s.pullers[p.Task.Source].Pull(ctx, p); err != nil || !p.collects() {
+	if err := p.fetch(ctx); err != nil || !p.collects() {
 		return err
 	}
 	if err := p.drop(ctx, &p.memory.Saved); err != nil {
 		return err
 	}
 	return s.compactIfDue(ctx, p.Task)
+}
+
+// fetch cuts the source's work short once the task may not go on, even if the source has stalled.
+func (p *Pull) fetch(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer cancel(nil)
+	watcher.Go(func() {
+		for tick := time.Tick(lingerStep); ctx.Err() == nil; {
+			select {
+			case <-ctx.Done():
+			case <-tick:
+				if err := p.goesOn(); err != nil {
+					cancel(err)
+				}
+			}
+		}
+	})
+	if err := p.service.pullers[p.Task.Source].Pull(ctx, p); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
 }
 
 func (p *Pull) succeed(ctx context.Context) error {

@@ -21,6 +21,8 @@ var (
 		"cannot reach %s: check the host, the port and that the server is running", "无法连接 %s：请检查主机、端口及数据库是否在运行")
 	ErrTimeout = fault.Define(fault.Invalid, "source.timeout",
 		"%s did not answer in time", "%s 未在限定时间内响应")
+	ErrLocked = fault.Define(fault.Invalid, "source.locked",
+		"gave up waiting for an open transaction or a lock on %s; end it there", "等待 %s 上未提交的事务或锁超时：请在数据库端结束该事务")
 	ErrProtocol = fault.Define(fault.Invalid, "source.protocol",
 		"%s broke off, or is not this kind of server", "%s 中断了连接，或不是所选类型的数据库")
 	ErrNoTLS = fault.Define(fault.Invalid, "source.no_tls",
@@ -48,7 +50,7 @@ var serverFaults = map[string]struct {
 	"1045": {ErrSignIn, "password"}, "1130": {ErrSignIn, "password"}, "1698": {ErrSignIn, "password"},
 	"3D000": {ErrNoDatabase, "database"}, "1044": {ErrNoDatabase, "database"}, "1049": {ErrNoDatabase, "database"},
 	"42501": {ErrPrivilege, ""}, "1142": {ErrPrivilege, ""}, "1143": {ErrPrivilege, ""}, "1227": {ErrPrivilege, ""},
-	"57014": {ErrTimeout, ""}, "55P03": {ErrTimeout, ""}, "1205": {ErrTimeout, ""},
+	"57014": {ErrTimeout, ""}, "55P03": {ErrLocked, ""}, "1205": {ErrLocked, ""},
 }
 
 // Explain turns a driver's error into a fault. The error itself is dropped, even as a cause for

@@ -24,8 +24,10 @@ type Session struct {
 
 // Session starts a session, which the caller ends.
 func (c *Conn) Session(ctx context.Context) (*Session, error) {
+	// By default PostgreSQL waits for a lock without end. openGauss has a limit under another name.
 	s, open, settings := &Session{Conn: c}, (*Session).openPostgres, `SET TIME ZONE INTERVAL '+08:00' HOUR TO MINUTE;
-		SET DateStyle = ISO; SET bytea_output = hex; SET extra_float_digits = 3; SET lc_monetary = 'C'; SET statement_timeout = 0`
+		SET DateStyle = ISO; SET bytea_output = hex; SET extra_float_digits = 3; SET lc_monetary = 'C'; SET statement_timeout = 0;
+		SELECT set_config(name, '1min', false) FROM pg_catalog.pg_settings WHERE name = 'lock_timeout' AND setting = '0'`
 	if Protocol(c.Settings.Kind) == MySQL {
 		// The server must bear with a reader that stops to sync its files or to wait for the ledger.
 		open, settings = (*Session).openMySQL, "SET NAMES utf8mb4, time_zone = '+08:00', net_write_timeout = 3600, lock_wait_timeout = 10"

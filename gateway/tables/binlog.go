@@ -23,6 +23,8 @@ type binlog struct {
 	replica *replication.BinlogSyncer // nil until the first read that has something to read
 	stream  *replication.BinlogStreamer
 	at      mysql.Position
+	// caseless says that the server takes names in any case, so the log may spell them otherwise.
+	caseless bool
 }
 
 func parsePosition(place string) mysql.Position {
@@ -38,11 +40,21 @@ func (b *binlog) end(ctx context.Context) (string, error) {
 	if source.ErrServer.Is(err) { // MySQL 8.4 knows only the new wording
 		rows, err = b.Rows(ctx, "SHOW BINARY LOG STATUS")
 	}
-	if err != nil || len(rows) == 0 {
+	if err != nil || len(rows) == 0 || len(rows[0]) < 4 {
 		return "", cmp.Or(err, stopped(ErrLogSetting.New("log_bin = ON")))
+	}
+	lists := func(databases string) bool {
+		return slices.ContainsFunc(strings.Split(databases, ","), func(name string) bool { return strings.EqualFold(name, b.Settings.Database) })
+	}
+	// A database that the server keeps out of its log would look as if it never changed.
+	if only, ignored := rows[0][2], rows[0][3]; only != "" && !lists(only) || only == "" && lists(ignored) {
+		return "", stopped(ErrLogSetting.New("binlog_do_db = " + b.Settings.Database))
 	}
 	return rows[0][0] + ":" + rows[0][1], nil
 }
+
+// identity never changes, since the log has the statements that alter a table.
+func (b *binlog) identity(context.Context, *layout) (string, error) { return "", nil }
 
 // start locks the table for a moment, since a commit is in the log a little before others can see it.
 func (b *binlog) start(ctx context.Context, l *layout) (string, error) {
@@ -86,11 +98,11 @@ func (b *binlog) connect(ctx context.Context, from string) error {
 	if _, err := b.lag(ctx, from); err != nil {
 		return err
 	}
-	version, err := b.Value(ctx, "SELECT version()")
-	if err != nil {
-		return err
+	server, err := b.Rows(ctx, "SELECT version(), @@lower_case_table_names")
+	if err != nil || len(server) == 0 {
+		return cmp.Or(err, error(source.ErrProtocol.New(b.Settings.Address())))
 	}
-	b.replica, b.at = b.Replica(b.id, version), parsePosition(from)
+	b.replica, b.at, b.caseless = b.Replica(b.id, server[0][0]), parsePosition(from), server[0][1] != "0"
 	b.stream, err = b.replica.StartSync(b.at)
 	return b.Explain(err)
 }
@@ -117,7 +129,7 @@ func (b *binlog) read(ctx context.Context, l *layout, from string, use change) (
 		case event.Header.EventType != replication.FORMAT_DESCRIPTION_EVENT:
 			b.at.Pos = max(b.at.Pos, event.Header.LogPos)
 		}
-		if err := l.apply(event, use); err != nil {
+		if err := b.apply(l, event, use); err != nil {
 			return "", false, err
 		}
 	}
@@ -127,11 +139,15 @@ func (b *binlog) read(ctx context.Context, l *layout, from string, use change) (
 // changing matches the statements that may change a table without the log having its rows.
 var changing = regexp.MustCompile(`(?is)^(\s|/\*.*?\*/|(--|#)[^\n]*\n)*(truncate|alter|drop|rename|create\s+or\s+replace|insert|update|delete|replace|load)\b`)
 
-func (l *layout) apply(event *replication.BinlogEvent, use change) error {
+func (b *binlog) names(logged []byte, name string) bool {
+	return string(logged) == name || b.caseless && strings.EqualFold(string(logged), name)
+}
+
+func (b *binlog) apply(l *layout, event *replication.BinlogEvent, use change) error {
 	switch e := event.Event.(type) {
 	case *replication.TransactionPayloadEvent:
 		for _, inner := range e.Events {
-			if err := l.apply(inner, use); err != nil {
+			if err := b.apply(l, inner, use); err != nil {
 				return err
 			}
 		}
@@ -140,7 +156,7 @@ func (l *layout) apply(event *replication.BinlogEvent, use change) error {
 			return errReload
 		}
 	case *replication.RowsEvent:
-		if string(e.Table.Schema) == l.Settings.Database && string(e.Table.Table) == l.table.Name {
+		if b.names(e.Table.Schema, l.Settings.Database) && b.names(e.Table.Table, l.table.Name) {
 			return l.applyRows(e, use)
 		}
 	}

@@ -33,6 +33,8 @@ type change func(before, after [][]byte) error
 
 // changeLog is a server's log of changes to one table. Places in it are opaque.
 type changeLog interface {
+	// identity is opaque too, and differs once the table has changed in a way that the log does not show.
+	identity(ctx context.Context, l *layout) (string, error)
 	// start returns a place such that any query from now on sees every change before it.
 	start(ctx context.Context, l *layout) (string, error)
 	// read gives whole transactions from a place on, in the order of their commits, and returns the
@@ -83,14 +85,22 @@ func (v *visit) follow(ctx context.Context, log changeLog) error {
 }
 
 func (v *visit) step(ctx context.Context, log changeLog) (more bool, err error) {
+	table, err := log.identity(ctx, v.layout)
+	if err != nil {
+		return false, err
+	}
 	if v.cursor.Log == "" {
+		v.cursor.Table = table
 		if v.cursor.Log, err = log.start(ctx, v.layout); err != nil {
 			return false, err
 		}
 		return true, v.pull.Save(ctx, v.cursor)
 	}
+	if table != v.cursor.Table {
+		return false, errReload
+	}
 	if !v.cursor.Loaded {
-		return true, v.loadAll(ctx, "snapshot "+v.cursor.Log, cursor{Log: v.cursor.Log, Loaded: true})
+		return true, v.loadAll(ctx, "snapshot "+v.cursor.Log, cursor{Log: v.cursor.Log, Loaded: true, Table: table})
 	}
 	var load *collection.Load
 	maker := v.rowMaker()
@@ -115,7 +125,7 @@ func (v *visit) step(ctx context.Context, log changeLog) (more bool, err error) 
 		}
 		return write(after, lake.Update)
 	})
-	next := cursor{Log: to, Loaded: true}
+	next := cursor{Log: to, Loaded: true, Table: table}
 	if load != nil {
 		defer load.Close()
 		if err == nil {

@@ -33,6 +33,8 @@ type cursor struct {
 	// Log is the place in the server's log up to which the lake has every change, once the table is Loaded.
 	Log    string `json:"log,omitempty"`
 	Loaded bool   `json:"loaded,omitempty"`
+	// Table is the identity that the table had when its log was begun.
+	Table string `json:"table,omitempty"`
 }
 
 // puller is the Service as collection sees it.

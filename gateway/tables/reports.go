@@ -99,6 +99,10 @@ func (v *visit) byReports(ctx context.Context) error {
 	if asked != "" && !slices.ContainsFunc(reports, func(r report) bool { return r.period == asked }) {
 		return collection.ErrNoPeriod.New(asked)
 	}
+	// A period that is owed its state goes first, before another takes its place in the cursor.
+	if i := slices.IndexFunc(reports, func(r report) bool { return r.period == v.cursor.Owed }); i > 0 {
+		reports = slices.Concat(reports[i:i+1], reports[:i], reports[i+1:])
+	}
 	for _, r := range reports {
 		if err := v.answer(ctx, r); err != nil {
 			return err

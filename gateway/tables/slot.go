@@ -28,11 +28,20 @@ func (s *slot) ask(ctx context.Context, what, condition string) (string, error) 
 	return s.Value(ctx, fmt.Sprintf("SELECT %s FROM pg_replication_slots WHERE slot_name = '%s' AND %s", what, s.name, condition))
 }
 
+// identity changes when the table is replaced or rewritten, gets other columns, or joins the
+// publication anew. The log has no word of any of these.
+func (s *slot) identity(ctx context.Context, l *layout) (string, error) {
+	return s.Value(ctx, fmt.Sprintf(`SELECT ROW(c.oid, c.relfilenode,
+		(SELECT array_agg(attnum ORDER BY attnum) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
+		(SELECT r.oid FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid WHERE r.prrelid = c.oid AND p.pubname = '%s'))
+		FROM pg_class c WHERE c.oid = to_regclass(%s)`, s.publication, l.literal(s.Qualify(l.table.Name))))
+}
+
 func (s *slot) start(ctx context.Context, _ *layout) (string, error) {
-	// A new slot waits for every transaction that is writing, to whichever table.
-	if err := cmp.Or(s.retire(ctx), s.Exec(ctx, "SET lock_timeout = '1min'")); err != nil {
+	if err := s.retire(ctx); err != nil {
 		return "", err
 	}
+	// A new slot waits for every transaction that is writing, to whichever table.
 	return s.Value(ctx, fmt.Sprintf("SELECT lsn FROM pg_create_logical_replication_slot('%s', 'pgoutput')", s.name))
 }
 
