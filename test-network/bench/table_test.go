@@ -64,16 +64,25 @@ func tableRates(b *testing.B, db *databases.Server, count int) (ours, bare float
 	return ours, bare
 }
 
+// fillEnterprises generates up to 250,000 rows, and has the server repeat them under new keys. A
+// repeat is too far away to help compression.
 func fillEnterprises(b *testing.B, db *databases.Server, count int) {
 	b.Helper()
-	var values []string
-	done := 0
-	for row := range enterprises(count) {
+	var values, columns []string
+	done, generated := 0, min(count, 250_000)
+	for row := range enterprises(generated) {
 		values = append(values, "('"+strings.Join(row, "','")+"','2024-01-05 09:00:00',0)")
-		if done++; len(values) == 2000 || done == count {
+		if done++; len(values) == 2000 || done == generated {
 			db.Exec(b, "INSERT INTO enterprises VALUES "+strings.Join(values, ","))
 			values = values[:0]
 		}
+	}
+	for _, item := range enterpriseItems()[1:] {
+		columns = append(columns, item.Field)
+	}
+	for ; done < count; done += generated {
+		db.Exec(b, fmt.Sprintf(`INSERT INTO enterprises SELECT concat('9131%04d', substr(credit_code, 9)), %s, jhpt_update_time, jhpt_delete
+			FROM enterprises WHERE credit_code < '91310001' ORDER BY credit_code LIMIT %d`, done/generated, strings.Join(columns, ", "), min(generated, count-done)))
 	}
 	db.Exec(b, fmt.Sprintf(`INSERT INTO jhpt_reconciliation (id, table_name, start_time, end_time, data_count)
 		VALUES ('1', 'enterprises', '2024-01-05 00:00:00', '2024-01-06 00:00:00', %d)`, count))
