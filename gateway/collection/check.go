@@ -95,7 +95,8 @@ func rulesFor(items []*ledgerpb.Item, get rules.Lookup) []rule {
 // check returns what is wrong with a value, or nil.
 func (r *rule) check(line int64, value lake.Value) *fault.Error {
 	item, text := r.item, value.Text
-	blank := value.Null || strings.TrimSpace(text) == ""
+	// No space starts with a byte from that of 一 upwards, which spares decoding Chinese text.
+	blank := value.Null || text == "" || text[0] < "一"[0] && strings.TrimSpace(text) == ""
 	switch {
 	case blank && (item.Required || item.Key):
 		return ErrValueMissing.New(line, item.Name)

@@ -46,7 +46,10 @@ type Column struct {
 
 // Accepts reports whether text is a value of the column's type.
 func (c *Column) Accepts(text string) bool {
-	_, ok := c.parse(text)
+	_, ok := c.standardTime(text)
+	if !ok {
+		_, ok = c.parse(text)
+	}
 	return ok
 }
 
