@@ -30,6 +30,7 @@ linters:
         - G115 # flags every integer conversion
         - G204 # running programs,
         - G304 # and opening files, that the operator names
+        - G407 # takes a self-drawn nonce, or a key used once, for a fixed one
         - G703
     nolintlint:
       require-explanation: true

@@ -164,6 +164,11 @@ func swapped(f front) {
 	}
 	x.run("manual")
 	x.holds("2|b")
+	if !f.mysql() {
+		filtered := strings.Replace(strings.TrimSuffix(strings.TrimSpace(publish), ";"), " FOR ", " SET ", 1) + " WHERE (false)"
+		f.exec("ALTER PUBLICATION %s", filtered)
+		f.user.Call("POST /table-tasks/check", x.request(nil)).Want(f.t, "problems.0.code=table.log_setting")
+	}
 	f.user.CLI("task", "close", x.task)
 }
 

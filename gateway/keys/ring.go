@@ -90,7 +90,7 @@ func (r *Ring) Derive(purpose string) []byte { return expand(r.stored.Root, purp
 func (r *Ring) Seal(purpose string, plain []byte) []byte {
 	newest := len(r.stored.Sealing) - 1
 	header := binary.BigEndian.AppendUint16([]byte{sealFormat}, uint16(newest))
-	return r.sealer(newest, purpose).Seal(slices.Clone(header), nil, plain, header) //nolint:gosec // the cipher draws its own nonce
+	return r.sealer(newest, purpose).Seal(slices.Clone(header), nil, plain, header) // the cipher draws its own nonce
 }
 
 // Unseal undoes Seal, or returns ErrAltered.

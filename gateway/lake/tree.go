@@ -20,7 +20,7 @@ type Salts struct {
 // NewSalts starts a sequence. A seed serves for one set of rows only.
 func NewSalts(seed [32]byte) *Salts {
 	block, _ := aes.NewCipher(seed[:])                                       // the size is right
-	return &Salts{stream: cipher.NewCTR(block, make([]byte, aes.BlockSize))} //nolint:gosec // each key is used once
+	return &Salts{stream: cipher.NewCTR(block, make([]byte, aes.BlockSize))} // each key is used once
 }
 
 // Next returns the next salt.

@@ -246,6 +246,9 @@ func (in *inspection) log(ctx context.Context, l *layout) error {
 		{"CREATE PUBLICATION " + publication + " FOR TABLE " + table, fmt.Sprintf(`EXISTS (SELECT 1 FROM pg_publication JOIN pg_publication_tables USING (pubname)
 			WHERE pubname = '%s' AND schemaname = %s AND tablename = %s AND pubinsert AND pubupdate AND pubdelete AND pubtruncate)`,
 			publication, l.literal(in.Settings.Schema), l.literal(l.table.Name))},
+		// Through JSON, because a server before version 15 has no such column.
+		{"a publication without a row filter", fmt.Sprintf(`NOT EXISTS (SELECT 1 FROM pg_publication_tables t
+			WHERE pubname = '%s' AND to_jsonb(t)->>'rowfilter' IS NOT NULL)`, publication)},
 	}
 	if l.mysql() {
 		needs = [][2]string{{"log_bin = ON", "@@log_bin"}, {"binlog_format = ROW", "@@global.binlog_format = 'ROW'"}, {"binlog_row_image = FULL", "@@global.binlog_row_image = 'FULL'"}}
