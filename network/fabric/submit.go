@@ -126,8 +126,11 @@ func (s *session) broadcast(ctx context.Context, review *Review) error {
 		return err
 	}
 	_, err = gateway.NewGatewayClient(s.conn).Submit(ctx, &gateway.SubmitRequest{ChannelId: s.channel, PreparedTransaction: envelope})
-	if strings.Contains(status.Convert(err).Message(), " 0 out of ") {
+	switch said := status.Convert(err).Message(); {
+	case strings.Contains(said, " 0 out of "):
 		return err // Raft counts no orderer as alive until a new leader has reported
+	case strings.Contains(said, " at version "):
+		return nil // the orderers are ahead of this peer, whose next configuration tells by which change
 	}
 	if status.Code(err) == codes.Aborted || slices.ContainsFunc(status.Convert(err).Details(), isBadRequest) {
 		return fmt.Errorf("the orderers %w the change: %w", ErrRefused, withDetails(err))
