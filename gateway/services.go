@@ -4,6 +4,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/activity"
 	"github.com/catalogchain/catalogchain/gateway/agencies"
+	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/assessment"
 	"github.com/catalogchain/catalogchain/gateway/audit"
@@ -37,6 +38,7 @@ type Services struct {
 	Accounts     *accounts.Service
 	Activity     *activity.Service
 	Agencies     *agencies.Service
+	Alerts       *alerts.Service
 	Apps         *apps.Service
 	Assessments  *assessment.Service
 	Audit        *audit.Service
@@ -76,6 +78,7 @@ func (s *Services) join(p *platform.Platform) (err error) {
 	if s.Inbox, err = inbox.New(p, s.Accounts, s.Calendar, s.Sources.Dial); err != nil {
 		return err
 	}
+	s.Alerts = alerts.New(p, s.Accounts, s.Inbox)
 	s.Assessments = assessment.New(p, s.Agencies, s.Calendar)
 	s.Apps = apps.New(p, s.Agencies)
 	s.Activity = activity.New(p, s.Accounts)
@@ -84,7 +87,7 @@ func (s *Services) join(p *platform.Platform) (err error) {
 		return err
 	}
 	s.Quality = quality.New(p, s.Catalog)
-	if s.Collection, err = collection.New(p, s.Catalog, s.Inbox, s.Quality); err != nil {
+	if s.Collection, err = collection.New(p, s.Catalog, s.Alerts, s.Quality); err != nil {
 		return err
 	}
 	s.Audit.Holds = s.Collection.IdleHolds

@@ -48,11 +48,11 @@ func shanghaiFolder(d depot) {
 	d.user.Get("/tasks/"+f.task+"/reconciliations").Want(d.t, "items.0.declared=100", "items.0.read=40", "items.0.result=mismatched")
 	d.files.Put(d.t, "/in/2.csv.chk", "count=100\nsha256="+sha256Of(whole))
 	f.mentions(f.collect("batches=0", "mismatched=1"), "does not have the declared sha256")
-	d.user.Get("/tasks/"+f.task).Want(d.t, "last_batch=0", "fetching.open_alerts=1")
+	d.user.Get("/tasks/"+f.task).Want(d.t, "last_batch=0", "fetching.firing_alerts=1")
 
 	d.files.Put(d.t, "/in/2.csv", whole)
 	f.collect("batches=2", "bad_rows=1", "problems.0.field=/in/10.csv C3", "batch.reconciliation.period=/in/10.csv", "batch.reconciliation.result=matched")
-	d.user.Get("/tasks/"+f.task).Want(d.t, "fetching.open_alerts=0")
+	d.user.Get("/tasks/"+f.task).Want(d.t, "fetching.firing_alerts=0")
 	if rows := f.rows(); !strings.HasPrefix(rows, "000|改名|| / 001|企业1||") || strings.Count(rows, " / ") != 99 {
 		d.t.Errorf("the rows are %.100q", rows)
 	}

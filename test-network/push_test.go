@@ -250,7 +250,7 @@ func pushAndDeclare(t *testing.T, a *pushingAgency) {
 	p.publish(200, "?period=0105", "", `{"id": 1, "name": "甲"}, {"id": 2, "name": "乙"}`)
 	p.program.CLIJSON("push", "declare", p.id, "--period", "0105", "--count", "3").Want(t, "accepted=2")
 	settles("0105", "result=mismatched", "declared=3", "read=2", "held=2", "batch=2")
-	p.clerk.Get(p.path+"/alerts").Want(t, "items.0.kind=mismatch", "items.0.open=true")
+	p.clerk.Get(p.path+"/alerts").Want(t, "items.0.kind=mismatch", "items.0.firing=true")
 
 	start := time.Now().Add(-time.Minute)
 	p.publish(200, "", "", `{"id": 9, "name": "壬"}`)
@@ -259,7 +259,7 @@ func pushAndDeclare(t *testing.T, a *pushingAgency) {
 	p.drained()
 	settles("0105", "result=matched", "declared=3", "held=3")
 	p.holds(`[["1","甲",null],["2","乙",null],["9","壬",null],["3","丙",null]]`)
-	p.clerk.Get(p.path+"/alerts").Want(t, "items.0.open=false")
+	p.clerk.Get(p.path+"/alerts").Want(t, "items.0.firing=false")
 
 	window := p.program.Call("POST "+p.path+"/declarations", harness.Fields{"start": start, "end": time.Now(), "count": 1}).Want(t, "accepted=1")
 	settles(window.Text("period"), "result=matched", "held=1")

@@ -64,7 +64,7 @@ func TestTableCollectionLosesNothing(t *testing.T) {
 			p.holds(p.query(p.liveRows())...)
 			p.run("check", "different=0")
 			f.user.CLI("task", "close", p.task)
-			if strings.Contains(f.user.Get("/tasks/"+p.task+"/alerts").String(), `"open":true`) {
+			if strings.Contains(f.user.Get("/tasks/"+p.task+"/alerts").String(), `"firing":true`) {
 				f.t.Errorf("%s has an open alert", p.name)
 			}
 		}

@@ -194,7 +194,9 @@ func (x *frontTable) holds(want ...string) {
 func (x *frontTable) alerted(kind, text string) {
 	x.t.Helper()
 	alerts := x.user.Get("/tasks/" + x.task + "/alerts")
-	if !slices.ContainsFunc(alerts.List("items"), func(a harness.JSON) bool { return a.Text("kind") == kind && strings.Contains(a.Text("text.en"), text) }) {
+	if !slices.ContainsFunc(alerts.List("items"), func(a harness.JSON) bool {
+		return a.Text("kind") == kind && slices.ContainsFunc(a.List("details"), func(d harness.JSON) bool { return strings.Contains(d.Text("text.en"), text) })
+	}) {
 		x.t.Fatalf("no %s alert with %q in %s", kind, text, alerts)
 	}
 }

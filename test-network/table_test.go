@@ -134,7 +134,7 @@ func reconciliation(p *provider) {
 	p.run("repair", "batches=1", "batch.mends=2", "batch.reconciliation.result=matched")
 	p.state(2, "1")
 	p.holds("1|a", "2|b", "3|c", "4|d")
-	p.user.Get("/tasks/"+p.task).Want(t, "fetching.open_alerts=0")
+	p.user.Get("/tasks/"+p.task).Want(t, "fetching.firing_alerts=0")
 	file := shares("4")
 
 	p.user.CLI("task", "withdraw", p.task, "3", "--reason", "误报")

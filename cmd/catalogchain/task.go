@@ -68,7 +68,7 @@ func showTask(c *call) error {
 			if task["source"] == rules.SourceFile {
 				place = []string{"folder=settings.folder", "convention=settings.convention"}
 			}
-			c.table([]any{fetching}, append(place, "schedule", "next=next_at", "failures", "open_alerts")...)
+			c.table([]any{fetching}, append(place, "schedule", "next=next_at", "failures", "firing_alerts")...)
 		}
 		if items, ok := task["items"].([]any); ok {
 			c.say("")

@@ -44,7 +44,7 @@ func init() {
 		return c.list(c.path("/tasks/{}/reconciliations"), "time", "period", "declared", "read", "held", "result", "batch", "anchor")
 	}))
 	paged(remote(tasks, "alerts TASK", "List a task's alerts", func(c *call) error {
-		return c.list(c.path("/tasks/{}/alerts"), "time", "kind", "open", "text=text.en")
+		return c.list(c.path("/tasks/{}/alerts"), "id", "changed=changed_at", "kind", "firing", "state", textColumn())
 	}))
 	remote(tasks, "anchor ID", "Check the reports of no rows under an anchor against the ledger", func(c *call) error {
 		return c.show("GET", c.path("/anchors/{}"), nil, "id", "count", "root", "holds")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/page"
@@ -109,7 +110,7 @@ func (s *Service) Withdraw(ctx context.Context, who access.Principal, taskID str
 	if err != nil {
 		return Batch{}, err
 	}
-	return showBatch(item), s.clear(ctx, taskID, alertMismatch, item.GetBatch().GetReconciliation().GetPeriod())
+	return showBatch(item), s.alerts.Clear(ctx, alerts.Mismatch, ledgerpb.TaskKey(taskID), item.GetBatch().GetReconciliation().GetPeriod())
 }
 
 func (s *Service) saveReason(ctx context.Context, reason string) (digest string, err error) {

@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
-	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/jobs"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/platform"
@@ -27,18 +27,18 @@ type Service struct {
 	uploads *uploads
 	sources map[string]source // by the task's source
 	pullers map[string]Puller // likewise
-	inbox   *inbox.Service
+	alerts  *alerts.Service
 	quality *quality.Service
 }
 
 // New returns the service, and registers its jobs and its part in verification.
-func New(p *platform.Platform, entries *catalog.Service, notices *inbox.Service, checks *quality.Service) (*Service, error) {
+func New(p *platform.Platform, entries *catalog.Service, trouble *alerts.Service, checks *quality.Service) (*Service, error) {
 	dir := filepath.Join(p.Dir, "staging", "uploads")
 	blobs, err := lake.Open(dir, p.Keys)
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{Platform: p, uploads: &uploads{dir, blobs}, pullers: map[string]Puller{}, inbox: notices, quality: checks}
+	s := &Service{Platform: p, uploads: &uploads{dir, blobs}, pullers: map[string]Puller{}, alerts: trouble, quality: checks}
 	s.sources = map[string]source{rules.SourceUpload: s.uploads}
 	entries.CheckCopy(s.checkCopy)
 	entries.CheckResource(s.checkStructure)

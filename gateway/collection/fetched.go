@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/gateway/tabular"
@@ -148,20 +149,19 @@ func (p *Pull) Hold(ctx context.Context, period string, declared, found uint64, 
 			return err
 		}
 	}
-	return p.Raise(ctx, alertMismatch, period, Textf("%s does not reconcile, so it and all after it wait; the run's report says why",
+	return p.Raise(ctx, alerts.Mismatch, period, Textf("%s does not reconcile, so it and all after it wait; the run's report says why",
 		"%s 对账不一致，该批及其后的文件暂不归集，原因见归集记录", period))
 }
 
 // Heard says that the provider has reported a period, even if that has no count of rows.
 func (p *Pull) Heard(ctx context.Context) error {
 	_, err := p.service.DB.ExecContext(ctx, "UPDATE pulls SET reported_at = $2 WHERE task = $1", p.Task.Id, time.Now().UnixMilli())
-	return cmp.Or(err, p.Clear(ctx, alertSilence, ""))
+	return cmp.Or(err, p.Clear(ctx, alerts.Silence, ""))
 }
 
 // Release clears the alerts of Hold for all periods but one, which may be "".
 func (p *Pull) Release(ctx context.Context, held string) error {
-	_, err := p.service.DB.ExecContext(ctx, "UPDATE alerts SET open = FALSE WHERE task = $1 AND kind = $2 AND subject <> $3 AND open", p.Task.Id, alertMismatch, held)
-	return err
+	return p.service.alerts.ClearOthers(ctx, alerts.Mismatch, ledgerpb.TaskKey(p.Task.Id), held)
 }
 
 // Keyed reports whether the entry has key items.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -142,7 +143,7 @@ func (p *Pull) succeed(ctx context.Context) error {
 	r.Percent = 100
 	if p.collects() {
 		_, err := s.planNext(ctx, r.Task, false)
-		if err := errors.Join(err, p.Clear(ctx, alertFailing, ""), p.Clear(ctx, alertStopped, "")); err != nil {
+		if err := errors.Join(err, p.Clear(ctx, alerts.Failing, ""), p.Clear(ctx, alerts.Stopped, "")); err != nil {
 			return err
 		}
 	}
@@ -165,7 +166,7 @@ func (p *Pull) fail(ctx context.Context, cause error) error {
 	r.Report.fail(cause)
 	switch {
 	case ErrStopped.Is(cause):
-		if err := p.Raise(ctx, alertStopped, "", fault.Text{EN: fault.From(cause).In("en"), ZH: fault.From(cause).In("zh")}); err != nil {
+		if err := p.Raise(ctx, alerts.Stopped, "", fault.Text{EN: fault.From(cause).In("en"), ZH: fault.From(cause).In("zh")}); err != nil {
 			return err
 		}
 		if _, err := s.pause(ctx, access.Node, r.Task, true); err != nil && !lasting(err) {
@@ -174,7 +175,7 @@ func (p *Pull) fail(ctx context.Context, cause error) error {
 	case p.collects() && p.goesOn() == nil && !ErrNoPeriod.Is(cause):
 		failures, err := s.planNext(ctx, r.Task, true)
 		if err == nil && failures >= failuresToAlert {
-			err = p.Raise(ctx, alertFailing, "", Textf("%d runs in a row have failed (%s)", "已连续 %d 次归集失败（%s）", failures, r.Report.Failure.Code))
+			err = p.Raise(ctx, alerts.Failing, "", Textf("%d runs in a row have failed (%s)", "已连续 %d 次归集失败（%s）", failures, r.Report.Failure.Code))
 		}
 		if err != nil {
 			return err

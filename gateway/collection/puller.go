@@ -86,10 +86,10 @@ func (b *Binding) Cursor(into any) error {
 // Fetching is how and when the node fetches a task's rows.
 type Fetching struct {
 	Timing
-	Settings   map[string]any `json:"settings"`
-	NextAt     *time.Time     `json:"next_at,omitempty" doc:"Of the next run, scheduled or retried"`
-	Failures   int            `json:"failures" doc:"Runs that have failed since the last one that did not"`
-	OpenAlerts int            `json:"open_alerts"`
+	Settings     map[string]any `json:"settings"`
+	NextAt       *time.Time     `json:"next_at,omitempty" doc:"Of the next run, scheduled or retried"`
+	Failures     int            `json:"failures" doc:"Runs that have failed since the last one that did not"`
+	FiringAlerts int            `json:"firing_alerts"`
 }
 
 func (s *Service) fetching(ctx context.Context, task string) (*Fetching, error) {
@@ -97,12 +97,14 @@ func (s *Service) fetching(ctx context.Context, task string) (*Fetching, error) 
 	var settings []byte
 	var next sql.NullInt64
 	var silence int64
-	err := s.DB.QueryRowContext(ctx, `SELECT settings, schedule, silence, next_at, failures,
-		(SELECT count(*) FROM alerts WHERE task = $1 AND open) FROM pulls WHERE task = $1`, task).
-		Scan(&settings, &f.Schedule, &silence, &next, &f.Failures, &f.OpenAlerts)
+	err := s.DB.QueryRowContext(ctx, "SELECT settings, schedule, silence, next_at, failures FROM pulls WHERE task = $1", task).
+		Scan(&settings, &f.Schedule, &silence, &next, &f.Failures)
 	if errors.Is(err, sql.ErrNoRows) { // another node's
 		return nil, nil
 	} else if err != nil {
+		return nil, err
+	}
+	if f.FiringAlerts, err = s.alerts.Firing(ctx, ledgerpb.TaskKey(task)); err != nil {
 		return nil, err
 	}
 	if f.SilenceMinutes = int(silence / time.Minute.Milliseconds()); next.Valid {

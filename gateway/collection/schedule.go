@@ -188,7 +188,7 @@ func (s *Service) retire(ctx context.Context, b *Binding) error {
 	if busy, err := store.Value[bool](s.DB.QueryRowContext(ctx, "SELECT count(*) > 0 FROM runs WHERE task = $1 AND finished_at IS NULL", b.Task.Id)); err != nil || busy {
 		return err
 	}
-	if err := cmp.Or(b.drop(ctx, &b.memory.Writing), b.drop(ctx, &b.memory.Saved), s.pullers[b.Task.Source].Retire(ctx, b)); err != nil {
+	if err := cmp.Or(b.drop(ctx, &b.memory.Writing), b.drop(ctx, &b.memory.Saved), s.pullers[b.Task.Source].Retire(ctx, b), b.calm(ctx)); err != nil {
 		return err
 	}
 	_, err := s.DB.ExecContext(ctx, "UPDATE pulls SET retired = TRUE, next_at = NULL WHERE task = $1", b.Task.Id)

@@ -99,7 +99,7 @@ func (s *Service) forwardJob(ctx context.Context, job *river.Job[forwardArgs]) e
 		return err
 	}
 	members, err := s.accounts.Members(ctx, hook.owner.Agency, hook.owner.Role)
-	if err != nil || box(hook.owner) != job.Args.Box || !slices.ContainsFunc(members, func(a accounts.Account) bool { return a.ID == job.Args.Account }) {
+	if err != nil || Box(hook.owner) != job.Args.Box || !slices.ContainsFunc(members, func(a accounts.Account) bool { return a.ID == job.Args.Account }) {
 		return err
 	}
 	return s.call(ctx, hook, job.Args.Notice)

@@ -72,10 +72,11 @@ func (s *Service) Post(ctx context.Context, notices ...Notice) error {
 	if len(notices) == 0 {
 		return nil
 	}
-	return store.Tx(ctx, s.platform.DB, func(tx *sql.Tx) error { return s.post(ctx, tx, notices) })
+	return store.Tx(ctx, s.platform.DB, func(tx *sql.Tx) error { return s.PostTx(ctx, tx, notices...) })
 }
 
-func (s *Service) post(ctx context.Context, tx *sql.Tx, notices []Notice) error {
+// PostTx is Post within the transaction that brings the notices about.
+func (s *Service) PostTx(ctx context.Context, tx *sql.Tx, notices ...Notice) error {
 	var fresh []Notice
 	for _, n := range notices {
 		if n.Time.IsZero() {
@@ -95,8 +96,8 @@ func (s *Service) post(ctx context.Context, tx *sql.Tx, notices []Notice) error 
 	return s.forward(ctx, tx, fresh)
 }
 
-// box is the agency column of a principal's notices.
-func box(p access.Principal) string {
+// Box is the Agency of the notices that reach a principal.
+func Box(p access.Principal) string {
 	if p.Role.InAgency() || p.Is(access.Reviewer) {
 		return p.Agency
 	}
@@ -120,14 +121,14 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 	return store.Page(ctx, s.platform.DB, f.Request, scan, `
 		SELECT id, at, kind, text_en, text_zh, entry, link, notice IS NOT NULL
 		FROM notices LEFT JOIN notices_read ON notice = id AND account = $1
-		WHERE agency = $2 AND role IN ('', $4) AND (notice IS NULL OR NOT $3) ORDER BY at DESC, id`, p.Account, box(p), f.Unread, string(p.Role))
+		WHERE agency = $2 AND role IN ('', $4) AND (notice IS NULL OR NOT $3) ORDER BY at DESC, id`, p.Account, Box(p), f.Unread, string(p.Role))
 }
 
 // MarkRead marks one notice as read by a principal, or all of them if id is empty.
 func (s *Service) MarkRead(ctx context.Context, p access.Principal, id string) error {
 	result, err := s.platform.DB.ExecContext(ctx, `
 		INSERT INTO notices_read (account, notice) SELECT $1, id FROM notices WHERE agency = $2 AND $3 IN (id, '')
-		ON CONFLICT (account, notice) DO UPDATE SET account = excluded.account`, p.Account, box(p), id)
+		ON CONFLICT (account, notice) DO UPDATE SET account = excluded.account`, p.Account, Box(p), id)
 	if err != nil || id == "" {
 		return err
 	}

@@ -88,7 +88,7 @@ func (s *Service) Remind(ctx context.Context, now time.Time) error {
 		if _, err := tx.ExecContext(ctx, "DELETE FROM todos WHERE lapses <= $1", now.UnixMilli()); err != nil {
 			return err
 		}
-		return s.post(ctx, tx, append(reminders.notices(), missingYears(days, now)...))
+		return s.PostTx(ctx, tx, append(reminders.notices(), missingYears(days, now)...)...)
 	})
 }
 

@@ -72,7 +72,7 @@ func (s *Service) Todos(ctx context.Context, p access.Principal, f TodoFilter) (
 	now := time.Now()
 	query, args := selectTodos+"AND (due < $1 OR NOT $2)", []any{now.UnixMilli(), f.Overdue}
 	if !f.Node {
-		query, args = query+" AND agency = $3 AND role IN ('', $4)", append(args, box(p), string(p.Role))
+		query, args = query+" AND agency = $3 AND role IN ('', $4)", append(args, Box(p), string(p.Role))
 	}
 	return store.Page(ctx, s.platform.DB, f.Request, todoScanner(days, now), query+" ORDER BY due, since, id", args...)
 }
@@ -105,7 +105,7 @@ func (s *Service) todo(ctx context.Context, p access.Principal, id string) (Todo
 	}
 	now := time.Now()
 	found, err := store.All(ctx, s.platform.DB, todoScanner(days, now), selectTodos+"AND id = $2 AND (agency = $3 OR $4)",
-		now.UnixMilli(), id, box(p), p.Is(access.Reviewer))
+		now.UnixMilli(), id, Box(p), p.Is(access.Reviewer))
 	if len(found) == 0 {
 		return Todo{}, cmp.Or[error](err, fault.ErrNotFound.New(fault.Text{EN: "task", ZH: "待办事项"}, id))
 	}

@@ -57,7 +57,7 @@ func (s *Service) SetWebhook(ctx context.Context, p access.Principal, in Webhook
 	encoded, _ := json.Marshal(hook) //nolint:gosec // sealed just below; strings always encode
 	_, err = s.platform.DB.ExecContext(ctx, `INSERT INTO webhooks (account, agency, role, sealed, created_at) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (account) DO UPDATE SET agency = $2, role = $3, sealed = $4, created_at = $5, tried_at = 0, problem = 'null'`,
-		p.Account, box(p), string(p.Role), s.platform.Keys.Seal(hookPurpose, encoded), time.Now().UnixMilli())
+		p.Account, Box(p), string(p.Role), s.platform.Keys.Seal(hookPurpose, encoded), time.Now().UnixMilli())
 	return hook, err
 }
 

@@ -180,7 +180,7 @@ func TestATaskDoesNotEndWithoutAWordOnWaitingPushes(t *testing.T) {
 	var saved strings.Builder
 	p.Must(p.Pushes.Stranded(ctx, clerk, p.task, &saved))
 	task, err := p.Collection.Task(ctx, clerk, p.task)
-	if want := `{"jhpt_delete":"0","k":"a","v":"\u003c1\u003e"}` + "\n"; err != nil || saved.String() != want || task.State != collection.Outdated || task.Fetching.OpenAlerts != 1 {
+	if want := `{"jhpt_delete":"0","k":"a","v":"\u003c1\u003e"}` + "\n"; err != nil || saved.String() != want || task.State != collection.Outdated || task.Fetching.FiringAlerts != 1 {
 		t.Errorf("saved %q from %+v: %v", &saved, task, err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/front"
 	"github.com/catalogchain/catalogchain/gateway/lake"
@@ -16,12 +17,8 @@ import (
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
-const (
-	alertLost     = "lost"
-	alertStranded = "stranded"
-	// refusalsLast is how long a provider can ask about a push that was refused.
-	refusalsLast = 30 * 24 * time.Hour
-)
+// refusalsLast is how long a provider can ask about a push that was refused.
+const refusalsLast = 30 * 24 * time.Hour
 
 // Faults about pushes that are not collected yet.
 var (
@@ -58,7 +55,7 @@ func (s puller) Retire(ctx context.Context, b *collection.Binding) error {
 	if count, err := s.countWaiting(ctx, b.Task.Id); err != nil {
 		return err
 	} else if count > 0 {
-		return b.Raise(ctx, alertStranded, "", collection.Textf(
+		return b.Raise(ctx, alerts.Stranded, "", collection.Textf(
 			"the task ended before %d acknowledged pushes were collected; download their rows from its list of pushes, and upload them to another task",
 			"任务结束时尚有 %d 次已确认的推送未入湖；请在推送记录页下载这些数据，并上传到其他任务", count))
 	}

@@ -12,16 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/source"
 	"github.com/catalogchain/catalogchain/proto/fault"
-)
-
-// The alerts about a log.
-const (
-	alertLag    = "lag"
-	alertReload = "reload"
 )
 
 // errReload says that the log cannot tell what the table now holds: it was emptied or altered, or
@@ -75,7 +70,7 @@ func (v *visit) follow(ctx context.Context, log changeLog) error {
 		if err := cmp.Or(v.pull.Save(ctx, v.cursor), v.inspect(ctx)); err != nil {
 			return err
 		}
-		err = v.pull.Tell(ctx, alertReload, clockAt(time.Now()), collection.Textf(
+		err = v.pull.Tell(ctx, alerts.Reload, clockAt(time.Now()), collection.Textf(
 			"the table was emptied or altered, or its log is gone, so it is loaded again", "源表被清空或变更，或所需日志已丢失，现重新全量归集"))
 		if err != nil {
 			return err
@@ -166,9 +161,9 @@ func (s puller) Watch(ctx context.Context, b *collection.Binding) error {
 		case err != nil && !errors.Is(err, errReload):
 			return err
 		case lag>>20 < int64(cmp.Or(settings.MaxLagMB, defaultMaxLagMB)):
-			return b.Clear(ctx, alertLag, "")
+			return b.Clear(ctx, alerts.Lag, "")
 		}
-		return b.Raise(ctx, alertLag, "", collection.Textf("%d MB of the source's log are unread", "数据源有 %d MB 日志尚未读取", lag>>20))
+		return b.Raise(ctx, alerts.Lag, "", collection.Textf("%d MB of the source's log are unread", "数据源有 %d MB 日志尚未读取", lag>>20))
 	})
 }
 

@@ -57,7 +57,7 @@ func TestUpkeep(t *testing.T) {
 		n.Must(err)
 		var got []string
 		for _, alert := range alerts.Items {
-			if alert.Open {
+			if alert.Firing {
 				got = append(got, alert.Kind)
 			}
 		}
@@ -80,7 +80,7 @@ func TestUpkeep(t *testing.T) {
 	wantOpen(task, "silence")
 	for _, reader := range []access.Principal{who, gatewaytest.Reviewer} {
 		notices, err := n.Inbox.List(ctx, reader, inbox.Filter{})
-		if n.Must(err); notices.Total != 1 || notices.Items[0].Kind != "task.silence" {
+		if n.Must(err); notices.Total != 1 || notices.Items[0].Kind != "alert.silence" {
 			t.Errorf("%s has %v", reader.Role, notices)
 		}
 	}
