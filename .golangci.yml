@@ -86,9 +86,10 @@ linters:
             - {pkg: github.com/gin-gonic/gin, desc: use cases know nothing of HTTP}
         stores:
           list-mode: lax
-          files: ["${base-path}/gateway/{access,durable,index,jobs,keys,lake,ledger,notes,page,platform,search,store,tabular}/**", "!$test"]
+          files: ["${base-path}/gateway/{access,cluster,durable,index,jobs,keys,lake,ledger,notes,page,platform,s3,search,store,tabular}/**", "!$test"]
           allow:
             - github.com/catalogchain/catalogchain/gateway/access
+            - github.com/catalogchain/catalogchain/gateway/cluster
             - github.com/catalogchain/catalogchain/gateway/durable
             - github.com/catalogchain/catalogchain/gateway/index
             - github.com/catalogchain/catalogchain/gateway/jobs

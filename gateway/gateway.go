@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/broker"
+	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/durable"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/jobs"
@@ -35,7 +36,11 @@ type Config struct {
 	Node *ledgerpb.Node
 	// Queue chooses the message broker.
 	Queue broker.Config
-	Log   *slog.Logger
+	// Stores says where the database and the lake are, if not in Dir.
+	Stores Stores
+	// Member describes this gateway to the node's others.
+	Member cluster.Profile
+	Log    *slog.Logger
 }
 
 // Gateway is a running node.
@@ -57,7 +62,7 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 		}
 		return errors.Join(errs...)
 	})
-	err := g.openStores(ctx, config.Conn)
+	err := g.openStores(ctx, config)
 	if err == nil {
 		g.Broker, err = broker.New(config.Queue, filepath.Join(g.Dir, "queue"), g.Keys.Derive("queue files"), g.Log)
 	}
@@ -79,7 +84,7 @@ func (g *Gateway) Close() error { return g.close() }
 
 func (g *Gateway) onClose(closer func() error) { g.closers = append(g.closers, closer) }
 
-func (g *Gateway) openStores(ctx context.Context, conn *ledger.Conn) (err error) {
+func (g *Gateway) openStores(ctx context.Context, config Config) (err error) {
 	if err := durable.MkdirAll(filepath.Join(g.Dir, "index")); err != nil {
 		return err
 	}
@@ -88,22 +93,28 @@ func (g *Gateway) openStores(ctx context.Context, conn *ledger.Conn) (err error)
 		return err
 	}
 	g.onClose(g.Index.Close)
-	if g.DB, err = store.Open(filepath.Join(g.Dir, "catalogchain.db")); err != nil {
+	if g.DB, err = config.Stores.OpenDatabase(ctx, g.Dir); err != nil {
 		return err
 	}
 	g.onClose(g.DB.Close)
+	if g.Cluster, err = cluster.Join(ctx, g.DB, config.Member, g.Log); err != nil {
+		return err
+	}
+	g.onClose(g.Cluster.Leave)
 	if g.Keys, err = g.openKeys(ctx); err != nil {
 		return err
 	}
-	if g.Lake, err = lake.Open(filepath.Join(g.Dir, "lake"), g.Keys); err != nil {
+	files, err := config.Stores.OpenLake(ctx, g.Dir)
+	if err != nil {
 		return err
 	}
-	if g.Jobs, err = jobs.New(g.DB, g.Log); err != nil {
+	g.Lake = lake.New(files, g.Keys, filepath.Join(g.Dir, "staging", "spills"))
+	if g.Jobs, err = jobs.New(ctx, g.DB, g.Cluster, g.Log); err != nil {
 		return err
 	}
 	g.Notes, g.Serials = notes.NewStore(g.DB, g.Keys), platform.NewSerials(g.DB, g.Index)
 	g.onClose(func() error { return g.Serials.Release(context.WithoutCancel(ctx)) })
-	g.Ledger, err = ledger.NewClient(ctx, conn, g.Index, g.Keys.Derive("idempotency"), g.Log)
+	g.Ledger, err = ledger.NewClient(ctx, config.Conn, g.Index, g.Keys.Derive("idempotency"), g.Log)
 	return err
 }
 

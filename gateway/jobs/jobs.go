@@ -1,7 +1,7 @@
 // Package jobs runs durable background work with River, on the node's SQL database.
 //
 // A job runs at least once: again after an error, a stop or a crash. Work must therefore be safe
-// to repeat.
+// to repeat. It never runs on two of a node's gateways at once.
 package jobs
 
 import (
@@ -12,9 +12,12 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivermigrate"
 	"github.com/riverqueue/river/rivertype"
 
+	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/store"
 )
 
@@ -23,33 +26,47 @@ const (
 	// stopGrace is how long running jobs may go on after Stop, before their contexts are cancelled.
 	stopGrace = 2 * time.Second
 	// rescueAfter is far above any real job, because River starts a second copy of a job that has
-	// run for this long. Jobs cut off by a crash do not wait for it; see Start.
+	// run for this long. Jobs cut off by a crash do not wait for it; see rescue.
 	rescueAfter = 7 * 24 * time.Hour
 )
 
 // Queue holds the node's jobs. Use cases register their work on it before Start.
 type Queue struct {
 	db      *sql.DB
-	driver  *wakingDriver
+	cluster *cluster.Cluster
+	log     *slog.Logger
 	client  *river.Client[*sql.Tx]
 	workers *river.Workers
 	hasWork bool
+	// wake makes a queue look for jobs now.
+	wake func(queue string)
+	// leave ends what Start began besides River.
+	leave func()
 }
 
 // New prepares River's tables. Jobs can be enqueued at once, and run after Start.
-func New(db *sql.DB, log *slog.Logger) (*Queue, error) {
-	q := &Queue{db: db, driver: newWakingDriver(db), workers: river.NewWorkers()}
-	// River narrates its every step at the info level; failures come through the error handler.
-	quiet := slog.New(warningsOnly{log.Handler()})
-	migrator, err := rivermigrate.New[*sql.Tx](q.driver, &rivermigrate.Config{Logger: quiet})
+func New(ctx context.Context, db *sql.DB, c *cluster.Cluster, log *slog.Logger) (*Queue, error) {
+	q := &Queue{db: db, cluster: c, log: log, workers: river.NewWorkers(), wake: func(string) {}, leave: func() {}}
+	var driver riverdriver.Driver[*sql.Tx]
+	if c.Shared() {
+		listeners, err := listenerPool(ctx, db)
+		if err != nil {
+			return nil, err
+		}
+		driver, q.leave = riverdatabasesql.NewWithPgxListener(db, listeners), listeners.Close
+	} else {
+		waking := newWakingDriver(db)
+		driver, q.wake = waking, waking.wake
+	}
+	err := c.Do(ctx, "job tables", func(ctx context.Context) error { return migrate(ctx, driver) })
 	if err != nil {
+		q.leave()
 		return nil, err
 	}
-	if _, err := migrator.Migrate(context.Background(), rivermigrate.DirectionUp, nil); err != nil {
-		return nil, fmt.Errorf("preparing the job tables: %w", err)
-	}
-	q.client, err = river.NewClient[*sql.Tx](q.driver, &river.Config{
-		Logger:               quiet,
+	q.client, err = river.NewClient[*sql.Tx](driver, &river.Config{
+		ID: c.ID(),
+		// River narrates its every step at the info level; failures come through the error handler.
+		Logger:               slog.New(warningsOnly{log.Handler()}),
 		ErrorHandler:         failures{log},
 		Workers:              q.workers,
 		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: defaultWorkers}},
@@ -61,11 +78,24 @@ func New(db *sql.DB, log *slog.Logger) (*Queue, error) {
 	return q, err
 }
 
+func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx]) error {
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	if err == nil {
+		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
+	if err != nil {
+		return fmt.Errorf("preparing the job tables: %w", err)
+	}
+	return nil
+}
+
 // Handle registers the work for one kind of job. It has no time limit. An error retries the job
 // with a growing delay, 25 times in all unless the arguments' InsertOpts say otherwise;
 // river.JobCancel gives up, and river.JobSnooze waits without counting an attempt.
 func Handle[T river.JobArgs](q *Queue, work func(ctx context.Context, job *river.Job[T]) error) {
-	river.AddWorker(q.workers, river.WorkFunc(work))
+	river.AddWorker(q.workers, river.WorkFunc(func(ctx context.Context, job *river.Job[T]) error {
+		return q.alone(ctx, job.ID, func(ctx context.Context) error { return work(ctx, job) })
+	}))
 	q.hasWork = true
 }
 
@@ -94,25 +124,21 @@ func (q *Queue) EnqueueTx(ctx context.Context, tx *sql.Tx, args river.JobArgs) e
 		return fmt.Errorf("enqueueing %s: %w", args.Kind(), err)
 	}
 	// The woken fetch needs the write lock that tx holds, so it runs just after the commit.
-	q.driver.wake(inserted.Job.Queue)
+	q.wake(inserted.Job.Queue)
 	return nil
 }
 
-// Start begins working, until Stop; ctx bounds only the start itself.
-//
-// Only one process works on a SQLite database. Whatever is still marked as running or as River's
-// leader was therefore left by a crash, and is released now instead of after a time-out.
+// Start begins working, until Stop; ctx bounds only the start itself. A gateway that takes no work
+// only enqueues.
 func (q *Queue) Start(ctx context.Context) error {
-	if !q.hasWork {
+	if !q.hasWork || !q.cluster.Works() {
 		return nil
 	}
-	// The cut-off attempt still counts, so a job that brings the process down is given up in the end.
-	_, err := q.db.ExecContext(ctx, `
-		UPDATE river_job SET state = 'available' WHERE state = 'running' AND attempt < max_attempts;
-		UPDATE river_job SET state = 'discarded', finalized_at = CURRENT_TIMESTAMP WHERE state = 'running';
-		DELETE FROM river_leader`)
-	if err != nil {
+	if err := q.rescue(ctx); err != nil {
 		return fmt.Errorf("releasing interrupted jobs: %w", err)
+	}
+	if q.cluster.Shared() {
+		q.watchOthers(ctx)
 	}
 	return q.client.Start(context.WithoutCancel(ctx))
 }
@@ -120,6 +146,7 @@ func (q *Queue) Start(ctx context.Context) error {
 // Stop lets running jobs finish briefly, cancels the rest and waits for them until ctx ends.
 // Cancelled jobs run again after the next Start.
 func (q *Queue) Stop(ctx context.Context) error {
+	defer q.leave()
 	return q.client.Stop(ctx)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/store"
 )
 
@@ -31,7 +32,10 @@ func newQueue(t *testing.T) (*Queue, <-chan int) {
 	t.Helper()
 	db, err := store.Open(filepath.Join(t.TempDir(), "db"))
 	must(t, err)
-	q, err := New(db, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	log := slog.New(slog.NewTextHandler(t.Output(), nil))
+	alone, err := cluster.Join(t.Context(), db, cluster.Profile{}, log)
+	must(t, err)
+	q, err := New(t.Context(), db, alone, log)
 	must(t, err)
 	t.Cleanup(func() { must(t, errors.Join(q.Stop(context.Background()), db.Close())) })
 	must(t, q.client.Queues().Add("counts", river.QueueConfig{MaxWorkers: 2, FetchPollInterval: time.Hour}))

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"iter"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -63,6 +65,17 @@ func (s subStore) Has(ctx context.Context, name string) (bool, error) {
 
 func (s subStore) Remove(ctx context.Context, name string) error {
 	return s.whole.Remove(ctx, path.Join(s.dir, name))
+}
+
+func (s subStore) List(ctx context.Context, folder string) iter.Seq2[Stored, error] {
+	return func(yield func(Stored, error) bool) {
+		for file, err := range s.whole.List(ctx, path.Join(s.dir, folder)) {
+			file.Name = strings.TrimPrefix(file.Name, s.dir+"/")
+			if !yield(file, err) {
+				return
+			}
+		}
+	}
 }
 
 // AcceptedFiles are the files of the accepted rows: all of a batch that may go to another node.

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
+	"path"
 	"path/filepath"
+	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/durable"
 )
@@ -21,7 +24,20 @@ type Store interface {
 	Has(ctx context.Context, name string) (bool, error)
 	// Remove deletes the file of that name, or all below it. There need be none.
 	Remove(ctx context.Context, name string) error
+	// List gives the committed files below a folder, or all of them for "", in no set order.
+	List(ctx context.Context, folder string) iter.Seq2[Stored, error]
 }
+
+// Stored is a file as a Store lists it.
+type Stored struct {
+	// Name is the whole name, with the folder that was asked for.
+	Name string
+	Size int64
+	At   time.Time
+}
+
+// Store returns where the lake's files lie, as they are stored.
+func (l *Lake) Store() Store { return l.store }
 
 // Upload is a file being written to a Store.
 type Upload interface {
@@ -72,6 +88,28 @@ func (f Folder) Has(_ context.Context, name string) (bool, error) {
 
 // Remove implements Store.
 func (f Folder) Remove(_ context.Context, name string) error { return durable.RemoveAll(f.path(name)) }
+
+// List implements Store.
+func (f Folder) List(ctx context.Context, folder string) iter.Seq2[Stored, error] {
+	return func(yield func(Stored, error) bool) {
+		err := fs.WalkDir(os.DirFS(string(f)), path.Clean(folder), func(name string, entry fs.DirEntry, err error) error {
+			var info fs.FileInfo
+			if err == nil && !entry.IsDir() && !durable.IsTemporary(name) {
+				info, err = entry.Info()
+			}
+			switch {
+			case err != nil && !errors.Is(err, fs.ErrNotExist): // what is removed meanwhile is left out
+				return err
+			case info != nil && !yield(Stored{name, info.Size(), info.ModTime()}, nil):
+				return fs.SkipAll
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			yield(Stored{}, err)
+		}
+	}
+}
 
 // copyStored copies a file as it is stored. Within one disk, that is a second name for it.
 func copyStored(ctx context.Context, from Store, name string, to Store, copyName string) error {

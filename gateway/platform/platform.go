@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/jobs"
 	"github.com/catalogchain/catalogchain/gateway/keys"
@@ -29,6 +30,7 @@ type Platform struct {
 	// NodeID is the node's MSP id.
 	NodeID string
 
+	Cluster *cluster.Cluster
 	DB      *sql.DB
 	Index   *index.Index
 	Jobs    *jobs.Queue

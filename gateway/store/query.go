@@ -25,6 +25,11 @@ func Tx(ctx context.Context, db *sql.DB, work func(tx *sql.Tx) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	if IsPostgreSQL(db) {
+		if err := takeTurn(ctx, tx); err != nil {
+			return err
+		}
+	}
 	if err := work(tx); err != nil {
 		return err
 	}

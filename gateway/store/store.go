@@ -1,6 +1,7 @@
 // Package store opens the node's SQL database, which holds what must last but stays off chain.
 //
-// Callers write plain SQL with $1 placeholders, so that the same statements run on PostgreSQL.
+// It is SQLite for one gateway, and PostgreSQL for several. Callers write the SQL that both take;
+// docs/scale.md has the rules.
 package store
 
 import (
@@ -44,7 +45,7 @@ func Open(path string) (*sql.DB, error) {
 		return nil, err
 	}
 	db.SetMaxIdleConns(16)
-	if err := migrate(context.Background(), db); err != nil {
+	if err := migrate(context.Background(), db, goose.DialectSQLite3, migrations); err != nil {
 		return nil, errors.Join(fmt.Errorf("database %s: %w", path, err), db.Close())
 	}
 	return db, nil
@@ -65,12 +66,12 @@ func createPrivate(path string) error {
 	return file.Close()
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, files fs.FS) error {
+	files, err := fs.Sub(files, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files, goose.WithAllowOutofOrder(true))
+	provider, err := goose.NewProvider(dialect, db, files, goose.WithAllowOutofOrder(true))
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,123 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/catalogchain/catalogchain/gateway/store"
+)
+
+// A gateway that gets no answer gives up its work well before the server frees its leases.
+const (
+	heartbeat      = time.Second
+	answerTimeout  = 8 * time.Second
+	sessionTimeout = 15 * time.Second
+)
+
+// session is one spell of being connected. Leases do not outlast it.
+type session struct {
+	key   int64
+	alive context.Context
+	end   context.CancelCauseFunc
+	// news carries what other gateways tell.
+	news *pgx.Conn
+
+	mu    sync.Mutex
+	locks *pgx.Conn
+}
+
+// ask runs a statement that gives one boolean. After a failure nobody knows which locks are held,
+// so it ends the session.
+func (s *session) ask(query string, args ...any) (answer bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ctx, cancel := context.WithTimeout(s.alive, answerTimeout)
+	defer cancel()
+	if err := s.locks.QueryRow(ctx, query, args...).Scan(&answer); err != nil {
+		s.end(fmt.Errorf("%w: %w", store.ErrLeaseLost, err))
+		return false, context.Cause(s.alive)
+	}
+	return answer, nil
+}
+
+func (s *session) close() {
+	s.end(store.ErrLeaseLost)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ctx, cancel := context.WithTimeout(context.Background(), heartbeat)
+	defer cancel()
+	for _, conn := range []*pgx.Conn{s.locks, s.news} {
+		if conn != nil {
+			_ = conn.Close(ctx)
+		}
+	}
+}
+
+func (c *Cluster) connect(ctx context.Context, config *pgx.ConnConfig) (err error) {
+	s := &session{key: rand.Int64()} //nolint:gosec // a name, not a secret
+	s.alive, s.end = context.WithCancelCause(context.Background())
+	defer func() {
+		if err != nil {
+			s.close()
+		}
+	}()
+	if s.news, err = pgx.ConnectConfig(ctx, config); err != nil {
+		return err
+	}
+	if _, err = s.news.Exec(ctx, "LISTEN "+channel); err != nil {
+		return err
+	}
+	config = config.Copy()
+	config.RuntimeParams["idle_session_timeout"] = fmt.Sprint(sessionTimeout.Milliseconds())
+	if s.locks, err = pgx.ConnectConfig(ctx, config); err != nil {
+		return err
+	}
+	joining := new(pgx.Batch)
+	joining.Queue("SELECT pg_advisory_lock($1)", s.key)
+	joining.Queue("DELETE FROM gateways WHERE id = $1 OR NOT ("+alive+")", c.self.ID)
+	joining.Queue("INSERT INTO gateways (id, session, name, works, started_at) VALUES ($1, $2, $3, $4, $5)",
+		c.self.ID, s.key, c.self.Name, c.self.Works, c.self.Started.UnixMilli())
+	if err = s.locks.SendBatch(ctx, joining).Close(); err == nil {
+		c.session.Store(s)
+	}
+	return err
+}
+
+// stay keeps a session until ctx ends, and makes a new one whenever it is lost.
+func (c *Cluster) stay(ctx context.Context, config *pgx.ConnConfig) {
+	for {
+		s := c.session.Load()
+		err := c.attend(ctx, s)
+		s.close()
+		if ctx.Err() != nil {
+			return
+		}
+		c.log.Error("cut off from the database; work under leases has stopped", "error", err)
+		for c.connect(ctx, config) != nil {
+			if !pause(ctx, heartbeat) {
+				return
+			}
+		}
+		c.log.Warn("connected to the database again")
+		c.hearAll()
+	}
+}
+
+// attend passes on what is told and proves the session alive, until either connection fails.
+func (c *Cluster) attend(ctx context.Context, s *session) error {
+	defer context.AfterFunc(ctx, func() { s.end(store.ErrLeaseLost) })()
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		for pause(s.alive, heartbeat) {
+			_, _ = s.ask("SELECT TRUE") // a failure ends the session
+		}
+	})
+	s.end(fmt.Errorf("%w: %w", store.ErrLeaseLost, c.listen(s)))
+	beating.Wait()
+	return context.Cause(s.alive)
+}
