@@ -41,7 +41,9 @@ var sharingModes = map[string]sharingMode{}
 func TestSharing(t *testing.T) {
 	t.Parallel()
 	for _, name := range rules.SharingModes.Values() {
-		t.Run(name, sharingModes[name].scenario)
+		if rules.GivesRows(name) { // the others are in TestControls
+			t.Run(name, sharingModes[name].scenario)
+		}
 	}
 	t.Run("refusals", sharingRefusals)
 }

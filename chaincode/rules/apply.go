@@ -187,6 +187,10 @@ func (t *transaction) dispatch(command *ledgerpb.Command) (*stored, error) { //n
 		return t.stepGrant(body.StepGrant)
 	case *ledgerpb.Command_RecordDelivery:
 		return t.recordDelivery(body.RecordDelivery)
+	case *ledgerpb.Command_SubmitResult:
+		return t.submitResult(body.SubmitResult)
+	case *ledgerpb.Command_StepResult:
+		return t.stepResult(body.StepResult)
 	case *ledgerpb.Command_Acknowledge:
 		return t.acknowledge(body.Acknowledge)
 	case *ledgerpb.Command_ReportBenefit:

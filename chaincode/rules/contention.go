@@ -52,6 +52,8 @@ func Contended(command *ledgerpb.Command) []string { //nolint:gocyclo // one pla
 		return []string{ledgerpb.GrantKey(body.StepGrant.GetId())}
 	case *ledgerpb.Command_RecordDelivery:
 		return []string{ledgerpb.DeliveryKey(body.RecordDelivery.GetId())}
+	case *ledgerpb.Command_SubmitResult, *ledgerpb.Command_StepResult:
+		return []string{ledgerpb.ResultKey(command.GetSubmitResult().GetId() + command.GetStepResult().GetId())}
 	case *ledgerpb.Command_Acknowledge:
 		return []string{ledgerpb.AcknowledgementKey(body.Acknowledge.GetDelivery())}
 	case *ledgerpb.Command_ReportBenefit:

@@ -218,7 +218,7 @@ func (a *ancestry) usable(entry *ledgerpb.Entry, d *ledgerpb.Derivation, source 
 	var grant *ledgerpb.Grant
 	if id := d.Sources[source].Grant; id != "" || origin.Agency != entry.Agency {
 		grant = a.get(ledgerpb.GrantKey(id)).GetGrant()
-		if grant.GetEntry() != origin.Code || grant.Consumer != entry.Agency || grant.Terms.GetEnvironment() == Development {
+		if grant.GetEntry() != origin.Code || grant.Consumer != entry.Agency || grant.Terms.GetEnvironment() == Development || !GivesRows(grant.Mode) {
 			return ErrNoGrant.New()
 		}
 		if err := CheckDeliverable(grant, origin, from, negative, a.now); err != nil {

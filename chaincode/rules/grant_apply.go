@@ -66,6 +66,8 @@ func (t *transaction) file(grant *ledgerpb.Grant) error {
 	}
 	if entry.Agency == grant.Consumer {
 		return ErrOwnEntry.New().At("entry")
+	} else if grant.Mode == DeliverSandbox && entry.Node != t.Node {
+		return ErrSandboxNode.New().At("mode")
 	}
 	grant.Provider, grant.Terms = entry.Agency, WithDefaults(grant.Terms)
 	grant.Terms.Imposed = t.inForce(grant).GetImposed()

@@ -80,6 +80,7 @@ var (
 		term(DeliverTable, "Table", "库表"),
 		term(DeliverInterface, "Service interface", "服务接口"),
 		term(DeliverQueue, "Message queue", "消息队列"),
+		term(DeliverSandbox, "Sandbox", "专库"),
 	}
 	Opening = Vocabulary{
 		term(OpenFreely, "Open unconditionally", "无条件开放"),

@@ -126,6 +126,10 @@ var claims = map[protoreflect.Name]func(*links, record) claim{
 		consumer := l.get(ledgerpb.DeliveryKey(delivery)).GetDelivery().GetConsumer()
 		return claim{key: ledgerpb.AcknowledgementKey(delivery), owners: only(l.nodeOf(consumer)), once: true}
 	},
+	"sandbox_result": func(l *links, r record) claim {
+		id := r.GetSandboxResult().Id
+		return claim{key: ledgerpb.ResultKey(id), owners: l.provider(r), serial: id}
+	},
 	"benefit": func(l *links, r record) claim {
 		b := r.GetBenefit()
 		return claim{key: ledgerpb.BenefitKey(b.Grant, b.Month), owners: only(l.nodeOf(l.get(ledgerpb.GrantKey(b.Grant)).GetGrant().GetConsumer()))}

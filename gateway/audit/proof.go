@@ -106,6 +106,12 @@ func factsOf(r *ledgerpb.Record) []Fact {
 		add("Rows", "行数", d.Rows)
 		add("Row root", "行根", d.RowRoot)
 		add("File", "文件摘要", d.File)
+	case *ledgerpb.Record_SandboxResult:
+		r := body.SandboxResult
+		add("Provider and consumer", "提供方与使用方", r.Provider+" → "+r.Consumer)
+		add("Grant", "共享授权", r.Grant)
+		add("State", "状态", rules.ResultStates.Label(r.State))
+		add("Rows", "行数", r.Rows)
 	case *ledgerpb.Record_Anchor:
 		add("Log", "日志", body.Anchor.Kind)
 		add("Root", "根", body.Anchor.Root)

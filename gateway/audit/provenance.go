@@ -99,7 +99,7 @@ func (s *Service) Provenance(ctx context.Context, who access.Principal, code str
 }
 
 func kindOf(key string) string {
-	if strings.HasPrefix(key, ledgerpb.AcknowledgementKey("")) {
+	if strings.HasPrefix(key, ledgerpb.AcknowledgementKey("")) || strings.HasPrefix(key, ledgerpb.ResultKey("")) {
 		return "delivery"
 	}
 	kind, _, _ := strings.Cut(key, "/")
@@ -156,7 +156,7 @@ func (s *Service) actor(ctx context.Context, stamp *ledgerpb.Stamp, named bool) 
 func (v *view) reason(ctx context.Context, item index.Item) (string, error) {
 	note := func(item index.Item) string {
 		return cmp.Or(item.GetEntry().GetReason(), item.GetGrant().GetReason(), item.GetBatch().GetReason(), item.GetExport().GetReason(),
-			item.GetNegative().GetReason())
+			item.GetNegative().GetReason(), item.GetSandboxResult().GetReason())
 	}
 	if note(item) == "" {
 		return "", nil

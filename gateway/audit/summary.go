@@ -46,6 +46,9 @@ func (v *view) summary(item index.Item) fault.Text {
 		return v.grantSummary(action, body.Grant)
 	case *ledgerpb.Record_Acknowledgement:
 		return say("%s confirmed receipt of delivery %s", "%s确认收到交付 %s", v.reader.AgencyName(body.Acknowledgement.Consumer), body.Acknowledgement.Delivery)
+	case *ledgerpb.Record_SandboxResult:
+		r := body.SandboxResult
+		return say("Result %s from the sandbox of grant %s (rows: %d): %s", "专库结果 %s（授权 %s，%d 行）：%s", r.Id, r.Grant, r.Rows, rules.ResultStates.Label(r.State))
 	case *ledgerpb.Record_Delivery:
 		d := body.Delivery
 		return say("Delivered to %s under grant %s (rows: %d; format: %s)", "向%s交付数据（授权 %s）：%d 行，%s 格式",

@@ -42,6 +42,8 @@ func (v *view) sees(item index.Item) bool {
 		return v.actsFor(item.GetGrant().Consumer)
 	case item.GetAcknowledgement() != nil:
 		return v.actsFor(item.GetAcknowledgement().Consumer)
+	case item.GetSandboxResult() != nil:
+		return v.actsFor(item.GetSandboxResult().Consumer)
 	case item.GetObjection() != nil:
 		return v.actsFor(item.GetObjection().Objector)
 	case item.GetDelivery() != nil:

@@ -48,7 +48,7 @@ func (s *Service) permit(ctx context.Context, grant string) (*sharing.Permit, er
 	p, err := s.sharing.Permit(ctx, sharing.Use{Grant: grant, Who: access.Node})
 	if err != nil {
 		return nil, err
-	} else if p.Grant.Mode == rules.DeliverInterface {
+	} else if p.Grant.Mode == rules.DeliverInterface || !rules.GivesRows(p.Grant.Mode) {
 		return nil, sharing.ErrMode.New(grant, rules.SharingModes.Label(p.Grant.Mode))
 	}
 	return p, p.CheckAttached()

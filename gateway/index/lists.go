@@ -39,6 +39,9 @@ func GrantsOf(entryOrAgency string) List { return Grants + List(entryOrAgency) }
 // DeliveriesOf lists the deliveries of an entry, under a grant, or to or from an agency.
 func DeliveriesOf(entryGrantOrAgency string) List { return Deliveries + List(entryGrantOrAgency) }
 
+// ResultsOf lists the results from a grant's sandbox.
+func ResultsOf(grant string) List { return "results " + List(grant) }
+
 // AnchorsOf lists the anchors that cover calls under a grant.
 func AnchorsOf(grant string) List { return "anchors " + List(grant) }
 
@@ -73,6 +76,8 @@ func listings(item Item) []string {
 		lists = []List{Benefits, BenefitsOf(body.Benefit.Grant), BenefitsOf(body.Benefit.Provider), BenefitsOf(body.Benefit.Consumer)}
 	case *ledgerpb.Record_Objection:
 		lists = []List{Objections, ObjectionsOf(body.Objection.Entry)}
+	case *ledgerpb.Record_SandboxResult:
+		lists = []List{ResultsOf(body.SandboxResult.Grant)}
 	case *ledgerpb.Record_Demand:
 		lists = []List{Demands}
 	case *ledgerpb.Record_Negative:

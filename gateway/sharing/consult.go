@@ -22,7 +22,7 @@ import (
 func (s *Service) Consult(ctx context.Context, agency, code string, items []string) (*quality.Source, error) {
 	var ids []string
 	err := s.platform.Index.Since(index.GrantsOf(code), 0, func(item index.Item) error {
-		if grant := item.GetGrant(); grant.Consumer == agency && grant.State == rules.GrantActive {
+		if grant := item.GetGrant(); grant.Consumer == agency && grant.State == rules.GrantActive && rules.GivesRows(grant.Mode) {
 			ids = append(ids, grant.Id)
 		}
 		return nil

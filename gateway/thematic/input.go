@@ -100,7 +100,7 @@ func (s *Service) permit(ctx context.Context, agency string, source *Source, in 
 		})
 	}
 	named, readErr := s.Index.Get(ledgerpb.GrantKey(source.Grant))
-	if grant := named.GetGrant(); err != nil || readErr != nil || grant.GetEntry() != source.Entry || grant.Consumer != agency {
+	if grant := named.GetGrant(); err != nil || readErr != nil || grant.GetEntry() != source.Entry || grant.Consumer != agency || !rules.GivesRows(grant.Mode) {
 		return cmp.Or[error](err, readErr, rules.ErrNoGrant.New())
 	}
 	if in.permit, err = s.sharing.Permit(ctx, sharing.Use{Grant: source.Grant, Who: access.Node}); err == nil {
@@ -110,7 +110,7 @@ func (s *Service) permit(ctx context.Context, agency string, source *Source, in 
 }
 
 func usable(grant *ledgerpb.Grant, agency string) bool {
-	return grant.Consumer == agency && grant.Terms.GetEnvironment() != rules.Development &&
+	return grant.Consumer == agency && grant.Terms.GetEnvironment() != rules.Development && rules.GivesRows(grant.Mode) &&
 		rules.GrantState(grant, time.Now().UnixMilli()) == rules.GrantActive
 }
 

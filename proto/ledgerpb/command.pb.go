@@ -134,6 +134,8 @@ type Command struct {
 	//	*Command_StepNegative
 	//	*Command_RecordDelivery
 	//	*Command_Acknowledge
+	//	*Command_SubmitResult
+	//	*Command_StepResult
 	//	*Command_Announce
 	//	*Command_SetBackflow
 	//	*Command_RecordTransfer
@@ -359,6 +361,24 @@ func (x *Command) GetAcknowledge() *Acknowledgement {
 	if x != nil {
 		if x, ok := x.Body.(*Command_Acknowledge); ok {
 			return x.Acknowledge
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetSubmitResult() *SandboxResult {
+	if x != nil {
+		if x, ok := x.Body.(*Command_SubmitResult); ok {
+			return x.SubmitResult
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetStepResult() *StepSandboxResult {
+	if x != nil {
+		if x, ok := x.Body.(*Command_StepResult); ok {
+			return x.StepResult
 		}
 	}
 	return nil
@@ -639,6 +659,14 @@ type Command_Acknowledge struct {
 	Acknowledge *Acknowledgement `protobuf:"bytes,50,opt,name=acknowledge,proto3,oneof"`
 }
 
+type Command_SubmitResult struct {
+	SubmitResult *SandboxResult `protobuf:"bytes,120,opt,name=submit_result,json=submitResult,proto3,oneof"`
+}
+
+type Command_StepResult struct {
+	StepResult *StepSandboxResult `protobuf:"bytes,121,opt,name=step_result,json=stepResult,proto3,oneof"`
+}
+
 type Command_Announce struct {
 	Announce *Endpoint `protobuf:"bytes,90,opt,name=announce,proto3,oneof"`
 }
@@ -762,6 +790,10 @@ func (*Command_StepNegative) isCommand_Body() {}
 func (*Command_RecordDelivery) isCommand_Body() {}
 
 func (*Command_Acknowledge) isCommand_Body() {}
+
+func (*Command_SubmitResult) isCommand_Body() {}
+
+func (*Command_StepResult) isCommand_Body() {}
 
 func (*Command_Announce) isCommand_Body() {}
 
@@ -1455,11 +1487,11 @@ var File_proto_ledgerpb_command_proto protoreflect.FileDescriptor
 
 const file_proto_ledgerpb_command_proto_rawDesc = "" +
 	"\n" +
-	"\x1cproto/ledgerpb/command.proto\x12\x16catalogchain.ledger.v1\x1a\x1aproto/ledgerpb/audit.proto\x1a\x1cproto/ledgerpb/cascade.proto\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1dproto/ledgerpb/exchange.proto\x1a\x1aproto/ledgerpb/grant.proto\x1a\x1bproto/ledgerpb/member.proto\x1a\x1aproto/ledgerpb/norms.proto\x1a\x1cproto/ledgerpb/quality.proto\x1a\x1bproto/ledgerpb/record.proto\x1a\x1dproto/ledgerpb/thematic.proto\"G\n" +
+	"\x1cproto/ledgerpb/command.proto\x12\x16catalogchain.ledger.v1\x1a\x1aproto/ledgerpb/audit.proto\x1a\x1cproto/ledgerpb/cascade.proto\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1dproto/ledgerpb/exchange.proto\x1a\x1aproto/ledgerpb/grant.proto\x1a\x1bproto/ledgerpb/member.proto\x1a\x1aproto/ledgerpb/norms.proto\x1a\x1cproto/ledgerpb/quality.proto\x1a\x1bproto/ledgerpb/record.proto\x1a\x1cproto/ledgerpb/sandbox.proto\x1a\x1dproto/ledgerpb/thematic.proto\"G\n" +
 	"\bCommands\x12;\n" +
 	"\bcommands\x18\x01 \x03(\v2\x1f.catalogchain.ledger.v1.CommandR\bcommands\"G\n" +
 	"\bOutcomes\x12;\n" +
-	"\boutcomes\x18\x01 \x03(\v2\x1f.catalogchain.ledger.v1.OutcomeR\boutcomes\"\x87\x16\n" +
+	"\boutcomes\x18\x01 \x03(\v2\x1f.catalogchain.ledger.v1.OutcomeR\boutcomes\"\xa3\x17\n" +
 	"\aCommand\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\fR\arequest\x123\n" +
@@ -1487,7 +1519,10 @@ const file_proto_ledgerpb_command_proto_rawDesc = "" +
 	"stepDemand\x12K\n" +
 	"\rstep_negative\x18* \x01(\v2$.catalogchain.ledger.v1.StepNegativeH\x00R\fstepNegative\x12K\n" +
 	"\x0frecord_delivery\x18\r \x01(\v2 .catalogchain.ledger.v1.DeliveryH\x00R\x0erecordDelivery\x12K\n" +
-	"\vacknowledge\x182 \x01(\v2'.catalogchain.ledger.v1.AcknowledgementH\x00R\vacknowledge\x12>\n" +
+	"\vacknowledge\x182 \x01(\v2'.catalogchain.ledger.v1.AcknowledgementH\x00R\vacknowledge\x12L\n" +
+	"\rsubmit_result\x18x \x01(\v2%.catalogchain.ledger.v1.SandboxResultH\x00R\fsubmitResult\x12L\n" +
+	"\vstep_result\x18y \x01(\v2).catalogchain.ledger.v1.StepSandboxResultH\x00R\n" +
+	"stepResult\x12>\n" +
 	"\bannounce\x18Z \x01(\v2 .catalogchain.ledger.v1.EndpointH\x00R\bannounce\x12E\n" +
 	"\fset_backflow\x18[ \x01(\v2 .catalogchain.ledger.v1.BackflowH\x00R\vsetBackflow\x12K\n" +
 	"\x0frecord_transfer\x18\\ \x01(\v2 .catalogchain.ledger.v1.TransferH\x00R\x0erecordTransfer\x12T\n" +
@@ -1569,54 +1604,56 @@ func file_proto_ledgerpb_command_proto_rawDescGZIP() []byte {
 
 var file_proto_ledgerpb_command_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_proto_ledgerpb_command_proto_goTypes = []any{
-	(*Commands)(nil),        // 0: catalogchain.ledger.v1.Commands
-	(*Outcomes)(nil),        // 1: catalogchain.ledger.v1.Outcomes
-	(*Command)(nil),         // 2: catalogchain.ledger.v1.Command
-	(*SaveEntry)(nil),       // 3: catalogchain.ledger.v1.SaveEntry
-	(*StepEntry)(nil),       // 4: catalogchain.ledger.v1.StepEntry
-	(*HandOver)(nil),        // 5: catalogchain.ledger.v1.HandOver
-	(*Reassign)(nil),        // 6: catalogchain.ledger.v1.Reassign
-	(*CloseTask)(nil),       // 7: catalogchain.ledger.v1.CloseTask
-	(*PauseTask)(nil),       // 8: catalogchain.ledger.v1.PauseTask
-	(*WithdrawBatch)(nil),   // 9: catalogchain.ledger.v1.WithdrawBatch
-	(*SaveAgency)(nil),      // 10: catalogchain.ledger.v1.SaveAgency
-	(*SaveCategory)(nil),    // 11: catalogchain.ledger.v1.SaveCategory
-	(*SaveCodeList)(nil),    // 12: catalogchain.ledger.v1.SaveCodeList
-	(*Seal)(nil),            // 13: catalogchain.ledger.v1.Seal
-	(*Values)(nil),          // 14: catalogchain.ledger.v1.Values
-	(*Outcome)(nil),         // 15: catalogchain.ledger.v1.Outcome
-	(*Actor)(nil),           // 16: catalogchain.ledger.v1.Actor
-	(*Verification)(nil),    // 17: catalogchain.ledger.v1.Verification
-	(*Task)(nil),            // 18: catalogchain.ledger.v1.Task
-	(*Batch)(nil),           // 19: catalogchain.ledger.v1.Batch
-	(*Objection)(nil),       // 20: catalogchain.ledger.v1.Objection
-	(*StepObjection)(nil),   // 21: catalogchain.ledger.v1.StepObjection
-	(*Grant)(nil),           // 22: catalogchain.ledger.v1.Grant
-	(*StepGrant)(nil),       // 23: catalogchain.ledger.v1.StepGrant
-	(*Demand)(nil),          // 24: catalogchain.ledger.v1.Demand
-	(*StepDemand)(nil),      // 25: catalogchain.ledger.v1.StepDemand
-	(*StepNegative)(nil),    // 26: catalogchain.ledger.v1.StepNegative
-	(*Delivery)(nil),        // 27: catalogchain.ledger.v1.Delivery
-	(*Acknowledgement)(nil), // 28: catalogchain.ledger.v1.Acknowledgement
-	(*Endpoint)(nil),        // 29: catalogchain.ledger.v1.Endpoint
-	(*Backflow)(nil),        // 30: catalogchain.ledger.v1.Backflow
-	(*Transfer)(nil),        // 31: catalogchain.ledger.v1.Transfer
-	(*ReceiveTransfer)(nil), // 32: catalogchain.ledger.v1.ReceiveTransfer
-	(*Node)(nil),            // 33: catalogchain.ledger.v1.Node
-	(*SaveNorms)(nil),       // 34: catalogchain.ledger.v1.SaveNorms
-	(*Countersign)(nil),     // 35: catalogchain.ledger.v1.Countersign
-	(*Migration)(nil),       // 36: catalogchain.ledger.v1.Migration
-	(*Export)(nil),          // 37: catalogchain.ledger.v1.Export
-	(*Anchor)(nil),          // 38: catalogchain.ledger.v1.Anchor
-	(*Finding)(nil),         // 39: catalogchain.ledger.v1.Finding
-	(*StepFinding)(nil),     // 40: catalogchain.ledger.v1.StepFinding
-	(*Inquiry)(nil),         // 41: catalogchain.ledger.v1.Inquiry
-	(*AnswerInquiry)(nil),   // 42: catalogchain.ledger.v1.AnswerInquiry
-	(*Benefit)(nil),         // 43: catalogchain.ledger.v1.Benefit
-	(*Content)(nil),         // 44: catalogchain.ledger.v1.Content
-	(*Agency)(nil),          // 45: catalogchain.ledger.v1.Agency
-	(*Category)(nil),        // 46: catalogchain.ledger.v1.Category
-	(*CodeList)(nil),        // 47: catalogchain.ledger.v1.CodeList
+	(*Commands)(nil),          // 0: catalogchain.ledger.v1.Commands
+	(*Outcomes)(nil),          // 1: catalogchain.ledger.v1.Outcomes
+	(*Command)(nil),           // 2: catalogchain.ledger.v1.Command
+	(*SaveEntry)(nil),         // 3: catalogchain.ledger.v1.SaveEntry
+	(*StepEntry)(nil),         // 4: catalogchain.ledger.v1.StepEntry
+	(*HandOver)(nil),          // 5: catalogchain.ledger.v1.HandOver
+	(*Reassign)(nil),          // 6: catalogchain.ledger.v1.Reassign
+	(*CloseTask)(nil),         // 7: catalogchain.ledger.v1.CloseTask
+	(*PauseTask)(nil),         // 8: catalogchain.ledger.v1.PauseTask
+	(*WithdrawBatch)(nil),     // 9: catalogchain.ledger.v1.WithdrawBatch
+	(*SaveAgency)(nil),        // 10: catalogchain.ledger.v1.SaveAgency
+	(*SaveCategory)(nil),      // 11: catalogchain.ledger.v1.SaveCategory
+	(*SaveCodeList)(nil),      // 12: catalogchain.ledger.v1.SaveCodeList
+	(*Seal)(nil),              // 13: catalogchain.ledger.v1.Seal
+	(*Values)(nil),            // 14: catalogchain.ledger.v1.Values
+	(*Outcome)(nil),           // 15: catalogchain.ledger.v1.Outcome
+	(*Actor)(nil),             // 16: catalogchain.ledger.v1.Actor
+	(*Verification)(nil),      // 17: catalogchain.ledger.v1.Verification
+	(*Task)(nil),              // 18: catalogchain.ledger.v1.Task
+	(*Batch)(nil),             // 19: catalogchain.ledger.v1.Batch
+	(*Objection)(nil),         // 20: catalogchain.ledger.v1.Objection
+	(*StepObjection)(nil),     // 21: catalogchain.ledger.v1.StepObjection
+	(*Grant)(nil),             // 22: catalogchain.ledger.v1.Grant
+	(*StepGrant)(nil),         // 23: catalogchain.ledger.v1.StepGrant
+	(*Demand)(nil),            // 24: catalogchain.ledger.v1.Demand
+	(*StepDemand)(nil),        // 25: catalogchain.ledger.v1.StepDemand
+	(*StepNegative)(nil),      // 26: catalogchain.ledger.v1.StepNegative
+	(*Delivery)(nil),          // 27: catalogchain.ledger.v1.Delivery
+	(*Acknowledgement)(nil),   // 28: catalogchain.ledger.v1.Acknowledgement
+	(*SandboxResult)(nil),     // 29: catalogchain.ledger.v1.SandboxResult
+	(*StepSandboxResult)(nil), // 30: catalogchain.ledger.v1.StepSandboxResult
+	(*Endpoint)(nil),          // 31: catalogchain.ledger.v1.Endpoint
+	(*Backflow)(nil),          // 32: catalogchain.ledger.v1.Backflow
+	(*Transfer)(nil),          // 33: catalogchain.ledger.v1.Transfer
+	(*ReceiveTransfer)(nil),   // 34: catalogchain.ledger.v1.ReceiveTransfer
+	(*Node)(nil),              // 35: catalogchain.ledger.v1.Node
+	(*SaveNorms)(nil),         // 36: catalogchain.ledger.v1.SaveNorms
+	(*Countersign)(nil),       // 37: catalogchain.ledger.v1.Countersign
+	(*Migration)(nil),         // 38: catalogchain.ledger.v1.Migration
+	(*Export)(nil),            // 39: catalogchain.ledger.v1.Export
+	(*Anchor)(nil),            // 40: catalogchain.ledger.v1.Anchor
+	(*Finding)(nil),           // 41: catalogchain.ledger.v1.Finding
+	(*StepFinding)(nil),       // 42: catalogchain.ledger.v1.StepFinding
+	(*Inquiry)(nil),           // 43: catalogchain.ledger.v1.Inquiry
+	(*AnswerInquiry)(nil),     // 44: catalogchain.ledger.v1.AnswerInquiry
+	(*Benefit)(nil),           // 45: catalogchain.ledger.v1.Benefit
+	(*Content)(nil),           // 46: catalogchain.ledger.v1.Content
+	(*Agency)(nil),            // 47: catalogchain.ledger.v1.Agency
+	(*Category)(nil),          // 48: catalogchain.ledger.v1.Category
+	(*CodeList)(nil),          // 49: catalogchain.ledger.v1.CodeList
 }
 var file_proto_ledgerpb_command_proto_depIdxs = []int32{
 	2,  // 0: catalogchain.ledger.v1.Commands.commands:type_name -> catalogchain.ledger.v1.Command
@@ -1638,38 +1675,40 @@ var file_proto_ledgerpb_command_proto_depIdxs = []int32{
 	26, // 16: catalogchain.ledger.v1.Command.step_negative:type_name -> catalogchain.ledger.v1.StepNegative
 	27, // 17: catalogchain.ledger.v1.Command.record_delivery:type_name -> catalogchain.ledger.v1.Delivery
 	28, // 18: catalogchain.ledger.v1.Command.acknowledge:type_name -> catalogchain.ledger.v1.Acknowledgement
-	29, // 19: catalogchain.ledger.v1.Command.announce:type_name -> catalogchain.ledger.v1.Endpoint
-	30, // 20: catalogchain.ledger.v1.Command.set_backflow:type_name -> catalogchain.ledger.v1.Backflow
-	31, // 21: catalogchain.ledger.v1.Command.record_transfer:type_name -> catalogchain.ledger.v1.Transfer
-	32, // 22: catalogchain.ledger.v1.Command.receive_transfer:type_name -> catalogchain.ledger.v1.ReceiveTransfer
-	6,  // 23: catalogchain.ledger.v1.Command.reassign:type_name -> catalogchain.ledger.v1.Reassign
-	33, // 24: catalogchain.ledger.v1.Command.register_node:type_name -> catalogchain.ledger.v1.Node
-	10, // 25: catalogchain.ledger.v1.Command.save_agency:type_name -> catalogchain.ledger.v1.SaveAgency
-	11, // 26: catalogchain.ledger.v1.Command.save_category:type_name -> catalogchain.ledger.v1.SaveCategory
-	12, // 27: catalogchain.ledger.v1.Command.save_code_list:type_name -> catalogchain.ledger.v1.SaveCodeList
-	34, // 28: catalogchain.ledger.v1.Command.save_norms:type_name -> catalogchain.ledger.v1.SaveNorms
-	35, // 29: catalogchain.ledger.v1.Command.countersign:type_name -> catalogchain.ledger.v1.Countersign
-	36, // 30: catalogchain.ledger.v1.Command.found:type_name -> catalogchain.ledger.v1.Migration
-	13, // 31: catalogchain.ledger.v1.Command.seal:type_name -> catalogchain.ledger.v1.Seal
-	8,  // 32: catalogchain.ledger.v1.Command.pause_task:type_name -> catalogchain.ledger.v1.PauseTask
-	9,  // 33: catalogchain.ledger.v1.Command.withdraw_batch:type_name -> catalogchain.ledger.v1.WithdrawBatch
-	37, // 34: catalogchain.ledger.v1.Command.record_export:type_name -> catalogchain.ledger.v1.Export
-	38, // 35: catalogchain.ledger.v1.Command.record_anchor:type_name -> catalogchain.ledger.v1.Anchor
-	39, // 36: catalogchain.ledger.v1.Command.file_finding:type_name -> catalogchain.ledger.v1.Finding
-	40, // 37: catalogchain.ledger.v1.Command.step_finding:type_name -> catalogchain.ledger.v1.StepFinding
-	41, // 38: catalogchain.ledger.v1.Command.inquire:type_name -> catalogchain.ledger.v1.Inquiry
-	42, // 39: catalogchain.ledger.v1.Command.answer_inquiry:type_name -> catalogchain.ledger.v1.AnswerInquiry
-	43, // 40: catalogchain.ledger.v1.Command.report_benefit:type_name -> catalogchain.ledger.v1.Benefit
-	44, // 41: catalogchain.ledger.v1.SaveEntry.content:type_name -> catalogchain.ledger.v1.Content
-	17, // 42: catalogchain.ledger.v1.StepEntry.verification:type_name -> catalogchain.ledger.v1.Verification
-	45, // 43: catalogchain.ledger.v1.SaveAgency.agency:type_name -> catalogchain.ledger.v1.Agency
-	46, // 44: catalogchain.ledger.v1.SaveCategory.category:type_name -> catalogchain.ledger.v1.Category
-	47, // 45: catalogchain.ledger.v1.SaveCodeList.code_list:type_name -> catalogchain.ledger.v1.CodeList
-	46, // [46:46] is the sub-list for method output_type
-	46, // [46:46] is the sub-list for method input_type
-	46, // [46:46] is the sub-list for extension type_name
-	46, // [46:46] is the sub-list for extension extendee
-	0,  // [0:46] is the sub-list for field type_name
+	29, // 19: catalogchain.ledger.v1.Command.submit_result:type_name -> catalogchain.ledger.v1.SandboxResult
+	30, // 20: catalogchain.ledger.v1.Command.step_result:type_name -> catalogchain.ledger.v1.StepSandboxResult
+	31, // 21: catalogchain.ledger.v1.Command.announce:type_name -> catalogchain.ledger.v1.Endpoint
+	32, // 22: catalogchain.ledger.v1.Command.set_backflow:type_name -> catalogchain.ledger.v1.Backflow
+	33, // 23: catalogchain.ledger.v1.Command.record_transfer:type_name -> catalogchain.ledger.v1.Transfer
+	34, // 24: catalogchain.ledger.v1.Command.receive_transfer:type_name -> catalogchain.ledger.v1.ReceiveTransfer
+	6,  // 25: catalogchain.ledger.v1.Command.reassign:type_name -> catalogchain.ledger.v1.Reassign
+	35, // 26: catalogchain.ledger.v1.Command.register_node:type_name -> catalogchain.ledger.v1.Node
+	10, // 27: catalogchain.ledger.v1.Command.save_agency:type_name -> catalogchain.ledger.v1.SaveAgency
+	11, // 28: catalogchain.ledger.v1.Command.save_category:type_name -> catalogchain.ledger.v1.SaveCategory
+	12, // 29: catalogchain.ledger.v1.Command.save_code_list:type_name -> catalogchain.ledger.v1.SaveCodeList
+	36, // 30: catalogchain.ledger.v1.Command.save_norms:type_name -> catalogchain.ledger.v1.SaveNorms
+	37, // 31: catalogchain.ledger.v1.Command.countersign:type_name -> catalogchain.ledger.v1.Countersign
+	38, // 32: catalogchain.ledger.v1.Command.found:type_name -> catalogchain.ledger.v1.Migration
+	13, // 33: catalogchain.ledger.v1.Command.seal:type_name -> catalogchain.ledger.v1.Seal
+	8,  // 34: catalogchain.ledger.v1.Command.pause_task:type_name -> catalogchain.ledger.v1.PauseTask
+	9,  // 35: catalogchain.ledger.v1.Command.withdraw_batch:type_name -> catalogchain.ledger.v1.WithdrawBatch
+	39, // 36: catalogchain.ledger.v1.Command.record_export:type_name -> catalogchain.ledger.v1.Export
+	40, // 37: catalogchain.ledger.v1.Command.record_anchor:type_name -> catalogchain.ledger.v1.Anchor
+	41, // 38: catalogchain.ledger.v1.Command.file_finding:type_name -> catalogchain.ledger.v1.Finding
+	42, // 39: catalogchain.ledger.v1.Command.step_finding:type_name -> catalogchain.ledger.v1.StepFinding
+	43, // 40: catalogchain.ledger.v1.Command.inquire:type_name -> catalogchain.ledger.v1.Inquiry
+	44, // 41: catalogchain.ledger.v1.Command.answer_inquiry:type_name -> catalogchain.ledger.v1.AnswerInquiry
+	45, // 42: catalogchain.ledger.v1.Command.report_benefit:type_name -> catalogchain.ledger.v1.Benefit
+	46, // 43: catalogchain.ledger.v1.SaveEntry.content:type_name -> catalogchain.ledger.v1.Content
+	17, // 44: catalogchain.ledger.v1.StepEntry.verification:type_name -> catalogchain.ledger.v1.Verification
+	47, // 45: catalogchain.ledger.v1.SaveAgency.agency:type_name -> catalogchain.ledger.v1.Agency
+	48, // 46: catalogchain.ledger.v1.SaveCategory.category:type_name -> catalogchain.ledger.v1.Category
+	49, // 47: catalogchain.ledger.v1.SaveCodeList.code_list:type_name -> catalogchain.ledger.v1.CodeList
+	48, // [48:48] is the sub-list for method output_type
+	48, // [48:48] is the sub-list for method input_type
+	48, // [48:48] is the sub-list for extension type_name
+	48, // [48:48] is the sub-list for extension extendee
+	0,  // [0:48] is the sub-list for field type_name
 }
 
 func init() { file_proto_ledgerpb_command_proto_init() }
@@ -1686,6 +1725,7 @@ func file_proto_ledgerpb_command_proto_init() {
 	file_proto_ledgerpb_norms_proto_init()
 	file_proto_ledgerpb_quality_proto_init()
 	file_proto_ledgerpb_record_proto_init()
+	file_proto_ledgerpb_sandbox_proto_init()
 	file_proto_ledgerpb_thematic_proto_init()
 	file_proto_ledgerpb_command_proto_msgTypes[2].OneofWrappers = []any{
 		(*Command_SaveEntry)(nil),
@@ -1704,6 +1744,8 @@ func file_proto_ledgerpb_command_proto_init() {
 		(*Command_StepNegative)(nil),
 		(*Command_RecordDelivery)(nil),
 		(*Command_Acknowledge)(nil),
+		(*Command_SubmitResult)(nil),
+		(*Command_StepResult)(nil),
 		(*Command_Announce)(nil),
 		(*Command_SetBackflow)(nil),
 		(*Command_RecordTransfer)(nil),

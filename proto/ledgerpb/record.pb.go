@@ -46,6 +46,7 @@ type Record struct {
 	//	*Record_Negative
 	//	*Record_Delivery
 	//	*Record_Acknowledgement
+	//	*Record_SandboxResult
 	//	*Record_Endpoint
 	//	*Record_Backflow
 	//	*Record_Transfer
@@ -255,6 +256,15 @@ func (x *Record) GetAcknowledgement() *Acknowledgement {
 	return nil
 }
 
+func (x *Record) GetSandboxResult() *SandboxResult {
+	if x != nil {
+		if x, ok := x.Body.(*Record_SandboxResult); ok {
+			return x.SandboxResult
+		}
+	}
+	return nil
+}
+
 func (x *Record) GetEndpoint() *Endpoint {
 	if x != nil {
 		if x, ok := x.Body.(*Record_Endpoint); ok {
@@ -446,6 +456,10 @@ type Record_Acknowledgement struct {
 	Acknowledgement *Acknowledgement `protobuf:"bytes,50,opt,name=acknowledgement,proto3,oneof"`
 }
 
+type Record_SandboxResult struct {
+	SandboxResult *SandboxResult `protobuf:"bytes,120,opt,name=sandbox_result,json=sandboxResult,proto3,oneof"`
+}
+
 type Record_Endpoint struct {
 	Endpoint *Endpoint `protobuf:"bytes,90,opt,name=endpoint,proto3,oneof"`
 }
@@ -531,6 +545,8 @@ func (*Record_Negative) isRecord_Body() {}
 func (*Record_Delivery) isRecord_Body() {}
 
 func (*Record_Acknowledgement) isRecord_Body() {}
+
+func (*Record_SandboxResult) isRecord_Body() {}
 
 func (*Record_Endpoint) isRecord_Body() {}
 
@@ -1040,7 +1056,7 @@ var File_proto_ledgerpb_record_proto protoreflect.FileDescriptor
 
 const file_proto_ledgerpb_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1bproto/ledgerpb/record.proto\x12\x16catalogchain.ledger.v1\x1a\x1aproto/ledgerpb/audit.proto\x1a\x1cproto/ledgerpb/cascade.proto\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1dproto/ledgerpb/exchange.proto\x1a\x1aproto/ledgerpb/grant.proto\x1a\x1bproto/ledgerpb/member.proto\x1a\x1aproto/ledgerpb/norms.proto\x1a\x1cproto/ledgerpb/quality.proto\x1a\x1dproto/ledgerpb/thematic.proto\"\x8f\x0f\n" +
+	"\x1bproto/ledgerpb/record.proto\x12\x16catalogchain.ledger.v1\x1a\x1aproto/ledgerpb/audit.proto\x1a\x1cproto/ledgerpb/cascade.proto\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1dproto/ledgerpb/exchange.proto\x1a\x1aproto/ledgerpb/grant.proto\x1a\x1bproto/ledgerpb/member.proto\x1a\x1aproto/ledgerpb/norms.proto\x1a\x1cproto/ledgerpb/quality.proto\x1a\x1cproto/ledgerpb/sandbox.proto\x1a\x1dproto/ledgerpb/thematic.proto\"\xdf\x0f\n" +
 	"\x06Record\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x12\x1a\n" +
@@ -1060,7 +1076,8 @@ const file_proto_ledgerpb_record_proto_rawDesc = "" +
 	"\x06demand\x18( \x01(\v2\x1e.catalogchain.ledger.v1.DemandH\x00R\x06demand\x12>\n" +
 	"\bnegative\x18) \x01(\v2 .catalogchain.ledger.v1.NegativeH\x00R\bnegative\x12>\n" +
 	"\bdelivery\x18\x0e \x01(\v2 .catalogchain.ledger.v1.DeliveryH\x00R\bdelivery\x12S\n" +
-	"\x0facknowledgement\x182 \x01(\v2'.catalogchain.ledger.v1.AcknowledgementH\x00R\x0facknowledgement\x12>\n" +
+	"\x0facknowledgement\x182 \x01(\v2'.catalogchain.ledger.v1.AcknowledgementH\x00R\x0facknowledgement\x12N\n" +
+	"\x0esandbox_result\x18x \x01(\v2%.catalogchain.ledger.v1.SandboxResultH\x00R\rsandboxResult\x12>\n" +
 	"\bendpoint\x18Z \x01(\v2 .catalogchain.ledger.v1.EndpointH\x00R\bendpoint\x12>\n" +
 	"\bbackflow\x18[ \x01(\v2 .catalogchain.ledger.v1.BackflowH\x00R\bbackflow\x12>\n" +
 	"\btransfer\x18\\ \x01(\v2 .catalogchain.ledger.v1.TransferH\x00R\btransfer\x12;\n" +
@@ -1148,20 +1165,21 @@ var file_proto_ledgerpb_record_proto_goTypes = []any{
 	(*Negative)(nil),        // 17: catalogchain.ledger.v1.Negative
 	(*Delivery)(nil),        // 18: catalogchain.ledger.v1.Delivery
 	(*Acknowledgement)(nil), // 19: catalogchain.ledger.v1.Acknowledgement
-	(*Endpoint)(nil),        // 20: catalogchain.ledger.v1.Endpoint
-	(*Backflow)(nil),        // 21: catalogchain.ledger.v1.Backflow
-	(*Transfer)(nil),        // 22: catalogchain.ledger.v1.Transfer
-	(*Network)(nil),         // 23: catalogchain.ledger.v1.Network
-	(*Node)(nil),            // 24: catalogchain.ledger.v1.Node
-	(*Agency)(nil),          // 25: catalogchain.ledger.v1.Agency
-	(*Category)(nil),        // 26: catalogchain.ledger.v1.Category
-	(*CodeList)(nil),        // 27: catalogchain.ledger.v1.CodeList
-	(*Norms)(nil),           // 28: catalogchain.ledger.v1.Norms
-	(*Export)(nil),          // 29: catalogchain.ledger.v1.Export
-	(*Anchor)(nil),          // 30: catalogchain.ledger.v1.Anchor
-	(*Finding)(nil),         // 31: catalogchain.ledger.v1.Finding
-	(*Inquiry)(nil),         // 32: catalogchain.ledger.v1.Inquiry
-	(*Benefit)(nil),         // 33: catalogchain.ledger.v1.Benefit
+	(*SandboxResult)(nil),   // 20: catalogchain.ledger.v1.SandboxResult
+	(*Endpoint)(nil),        // 21: catalogchain.ledger.v1.Endpoint
+	(*Backflow)(nil),        // 22: catalogchain.ledger.v1.Backflow
+	(*Transfer)(nil),        // 23: catalogchain.ledger.v1.Transfer
+	(*Network)(nil),         // 24: catalogchain.ledger.v1.Network
+	(*Node)(nil),            // 25: catalogchain.ledger.v1.Node
+	(*Agency)(nil),          // 26: catalogchain.ledger.v1.Agency
+	(*Category)(nil),        // 27: catalogchain.ledger.v1.Category
+	(*CodeList)(nil),        // 28: catalogchain.ledger.v1.CodeList
+	(*Norms)(nil),           // 29: catalogchain.ledger.v1.Norms
+	(*Export)(nil),          // 30: catalogchain.ledger.v1.Export
+	(*Anchor)(nil),          // 31: catalogchain.ledger.v1.Anchor
+	(*Finding)(nil),         // 32: catalogchain.ledger.v1.Finding
+	(*Inquiry)(nil),         // 33: catalogchain.ledger.v1.Inquiry
+	(*Benefit)(nil),         // 34: catalogchain.ledger.v1.Benefit
 }
 var file_proto_ledgerpb_record_proto_depIdxs = []int32{
 	1,  // 0: catalogchain.ledger.v1.Record.stamp:type_name -> catalogchain.ledger.v1.Stamp
@@ -1179,29 +1197,30 @@ var file_proto_ledgerpb_record_proto_depIdxs = []int32{
 	17, // 12: catalogchain.ledger.v1.Record.negative:type_name -> catalogchain.ledger.v1.Negative
 	18, // 13: catalogchain.ledger.v1.Record.delivery:type_name -> catalogchain.ledger.v1.Delivery
 	19, // 14: catalogchain.ledger.v1.Record.acknowledgement:type_name -> catalogchain.ledger.v1.Acknowledgement
-	20, // 15: catalogchain.ledger.v1.Record.endpoint:type_name -> catalogchain.ledger.v1.Endpoint
-	21, // 16: catalogchain.ledger.v1.Record.backflow:type_name -> catalogchain.ledger.v1.Backflow
-	22, // 17: catalogchain.ledger.v1.Record.transfer:type_name -> catalogchain.ledger.v1.Transfer
-	23, // 18: catalogchain.ledger.v1.Record.network:type_name -> catalogchain.ledger.v1.Network
-	24, // 19: catalogchain.ledger.v1.Record.node:type_name -> catalogchain.ledger.v1.Node
-	25, // 20: catalogchain.ledger.v1.Record.agency:type_name -> catalogchain.ledger.v1.Agency
-	26, // 21: catalogchain.ledger.v1.Record.category:type_name -> catalogchain.ledger.v1.Category
-	27, // 22: catalogchain.ledger.v1.Record.code_list:type_name -> catalogchain.ledger.v1.CodeList
-	28, // 23: catalogchain.ledger.v1.Record.norms:type_name -> catalogchain.ledger.v1.Norms
-	5,  // 24: catalogchain.ledger.v1.Record.migration:type_name -> catalogchain.ledger.v1.Migration
-	29, // 25: catalogchain.ledger.v1.Record.export:type_name -> catalogchain.ledger.v1.Export
-	30, // 26: catalogchain.ledger.v1.Record.anchor:type_name -> catalogchain.ledger.v1.Anchor
-	31, // 27: catalogchain.ledger.v1.Record.finding:type_name -> catalogchain.ledger.v1.Finding
-	32, // 28: catalogchain.ledger.v1.Record.inquiry:type_name -> catalogchain.ledger.v1.Inquiry
-	33, // 29: catalogchain.ledger.v1.Record.benefit:type_name -> catalogchain.ledger.v1.Benefit
-	2,  // 30: catalogchain.ledger.v1.Stamp.actor:type_name -> catalogchain.ledger.v1.Actor
-	7,  // 31: catalogchain.ledger.v1.Chunk.records:type_name -> catalogchain.ledger.v1.Exported
-	4,  // 32: catalogchain.ledger.v1.Exported.origin:type_name -> catalogchain.ledger.v1.Origin
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	20, // 15: catalogchain.ledger.v1.Record.sandbox_result:type_name -> catalogchain.ledger.v1.SandboxResult
+	21, // 16: catalogchain.ledger.v1.Record.endpoint:type_name -> catalogchain.ledger.v1.Endpoint
+	22, // 17: catalogchain.ledger.v1.Record.backflow:type_name -> catalogchain.ledger.v1.Backflow
+	23, // 18: catalogchain.ledger.v1.Record.transfer:type_name -> catalogchain.ledger.v1.Transfer
+	24, // 19: catalogchain.ledger.v1.Record.network:type_name -> catalogchain.ledger.v1.Network
+	25, // 20: catalogchain.ledger.v1.Record.node:type_name -> catalogchain.ledger.v1.Node
+	26, // 21: catalogchain.ledger.v1.Record.agency:type_name -> catalogchain.ledger.v1.Agency
+	27, // 22: catalogchain.ledger.v1.Record.category:type_name -> catalogchain.ledger.v1.Category
+	28, // 23: catalogchain.ledger.v1.Record.code_list:type_name -> catalogchain.ledger.v1.CodeList
+	29, // 24: catalogchain.ledger.v1.Record.norms:type_name -> catalogchain.ledger.v1.Norms
+	5,  // 25: catalogchain.ledger.v1.Record.migration:type_name -> catalogchain.ledger.v1.Migration
+	30, // 26: catalogchain.ledger.v1.Record.export:type_name -> catalogchain.ledger.v1.Export
+	31, // 27: catalogchain.ledger.v1.Record.anchor:type_name -> catalogchain.ledger.v1.Anchor
+	32, // 28: catalogchain.ledger.v1.Record.finding:type_name -> catalogchain.ledger.v1.Finding
+	33, // 29: catalogchain.ledger.v1.Record.inquiry:type_name -> catalogchain.ledger.v1.Inquiry
+	34, // 30: catalogchain.ledger.v1.Record.benefit:type_name -> catalogchain.ledger.v1.Benefit
+	2,  // 31: catalogchain.ledger.v1.Stamp.actor:type_name -> catalogchain.ledger.v1.Actor
+	7,  // 32: catalogchain.ledger.v1.Chunk.records:type_name -> catalogchain.ledger.v1.Exported
+	4,  // 33: catalogchain.ledger.v1.Exported.origin:type_name -> catalogchain.ledger.v1.Origin
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_proto_ledgerpb_record_proto_init() }
@@ -1217,6 +1236,7 @@ func file_proto_ledgerpb_record_proto_init() {
 	file_proto_ledgerpb_member_proto_init()
 	file_proto_ledgerpb_norms_proto_init()
 	file_proto_ledgerpb_quality_proto_init()
+	file_proto_ledgerpb_sandbox_proto_init()
 	file_proto_ledgerpb_thematic_proto_init()
 	file_proto_ledgerpb_record_proto_msgTypes[0].OneofWrappers = []any{
 		(*Record_Outcome)(nil),
@@ -1232,6 +1252,7 @@ func file_proto_ledgerpb_record_proto_init() {
 		(*Record_Negative)(nil),
 		(*Record_Delivery)(nil),
 		(*Record_Acknowledgement)(nil),
+		(*Record_SandboxResult)(nil),
 		(*Record_Endpoint)(nil),
 		(*Record_Backflow)(nil),
 		(*Record_Transfer)(nil),
