@@ -15,6 +15,9 @@ func (t *transaction) recordDelivery(delivery *ledgerpb.Delivery) (*stored, erro
 	if err != nil {
 		return nil, err
 	}
+	if Tests(grant.Mode) {
+		return nil, ErrNoRows.New(grant.Id)
+	}
 	if err := t.checkHolder(entry, delivery); err != nil {
 		return nil, err
 	}
@@ -68,6 +71,7 @@ func checkDelivery(d *ledgerpb.Delivery, mode string) error {
 	c.digest("plain", d.Plain)
 	c.digest("view", d.View)
 	c.digest("holding", d.Holding)
+	c.digest("watermark", d.Watermark)
 	c.needText("format", d.Format)
 	c.text("format", d.Format, MaxTag)
 	if len(d.Key) > 80 || len(d.Destination) > 80 || !keyForm.MatchString("-"+d.Key+d.Destination) {

@@ -80,7 +80,7 @@ func CheckDeliverable(grant *ledgerpb.Grant, entry *ledgerpb.Entry, live *ledger
 		return ErrNotActive.New(grant.Id, GrantStates.Label(state))
 	}
 	// An item that the filter tests may have become sensitive since the approval.
-	return cmp.Or(CheckShared(grant, entry, live, negative), checkRevealing(grant, live))
+	return cmp.Or(CheckShared(grant, entry, live, negative), checkRevealing(grant, live), checkQuestion(grant, live))
 }
 
 // CheckShared refuses a grant that reaches beyond what may be shared. The applicant's filter tells

@@ -127,6 +127,13 @@ func (c *checker) terms(grant *ledgerpb.Grant) {
 			c.add("rule", ErrForm.New(ruleForm.String()))
 		}
 	})
+	each(c, "hidden_mark", terms.HiddenMark, MaxItems, itself, func(item string) {
+		if !items[item] {
+			c.add("", ErrMaskItem.New(clip(item)))
+		}
+	})
+	// Without a quota, questions could go through every possible value.
+	c.need("daily_rows", terms.DailyRows > 0 || !Tests(grant.Mode))
 	for _, filter := range []*ledgerpb.RowFilter{terms.Filter, terms.Imposed} {
 		if filter != nil {
 			c.needDigest("filter", filter.Note)
@@ -151,7 +158,7 @@ func limits(terms *ledgerpb.Terms) []limit {
 }
 
 // narrow gives a grant the items, expiry and terms of a provider's step, none of which may give
-// more than it has. Masks, the imposed filter and consent to onward use are the provider's alone to set.
+// more than it has. Masks, watermarks, the imposed filter and consent to onward use are the provider's alone to set.
 func narrow(grant *ledgerpb.Grant, step *ledgerpb.StepGrant, now int64) error {
 	var c checker
 	if kept := setOf(step.Items); len(kept) > 0 {
@@ -175,6 +182,7 @@ func narrow(grant *ledgerpb.Grant, step *ledgerpb.StepGrant, now int64) error {
 	}
 	items := setOf(grant.Items)
 	grant.Terms.Masks = slices.DeleteFunc(grant.Terms.Masks, func(mask *ledgerpb.Mask) bool { return !items[mask.Item] })
+	grant.Terms.HiddenMark = slices.DeleteFunc(grant.Terms.HiddenMark, func(item string) bool { return !items[item] })
 	c.terms(grant)
 	return c.err()
 }
@@ -206,7 +214,7 @@ func CheckHidden(grant *ledgerpb.Grant, live *ledgerpb.Content) error {
 			return ErrDevelopment.New(item.Name).At("masks")
 		}
 	}
-	return nil
+	return checkQuestion(grant, live)
 }
 
 // checkRevealing keeps the applicant's filter to the items that it gets in clear.
@@ -225,10 +233,12 @@ func checkRevealing(grant *ledgerpb.Grant, live *ledgerpb.Content) error {
 }
 
 // TermsUnsaid gives the terms of an approval that names none. An applicant can only wish for a
-// sensitive item's mask or for onward use, and what the provider set in the terms in force stays.
+// sensitive item's mask, for watermarks or for onward use, and what the provider set in the terms in force stays.
 func TermsUnsaid(request *ledgerpb.Grant, inForce *ledgerpb.Terms, live *ledgerpb.Content) *ledgerpb.Terms {
 	terms, asked := WithDefaults(request.Terms), setOf(request.Items)
 	terms.Masks, terms.Imposed, terms.Onward = nil, inForce.GetImposed(), inForce.GetOnward()
+	terms.Unmarked = inForce.GetUnmarked()
+	terms.HiddenMark = slices.DeleteFunc(slices.Clone(inForce.GetHiddenMark()), func(item string) bool { return !asked[item] })
 	for _, item := range live.GetItems() {
 		rule := MaskRule(inForce, item.Name)
 		if wish := MaskRule(request.Terms, item.Name); rule == "" && wish != Unmasked && !SensitiveItem(live, item) {

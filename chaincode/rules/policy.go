@@ -89,7 +89,7 @@ func (n Norms) CheckAllowed(grant *ledgerpb.Grant, live *ledgerpb.Content) error
 			return ErrPolicyFilter.New(item.Name).At("filter")
 		}
 	}
-	return nil
+	return checkTestable(grant, live, n.Masks)
 }
 
 // CheckGrant refuses data under a grant that does not meet the policy, by the grades of now.

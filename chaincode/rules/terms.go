@@ -81,6 +81,8 @@ var (
 		term(DeliverInterface, "Service interface", "服务接口"),
 		term(DeliverQueue, "Message queue", "消息队列"),
 		term(DeliverSandbox, "Sandbox", "专库"),
+		term(DeliverCheck, "Yes/no check", "核验"),
+		term(DeliverIntersection, "Set intersection", "隐私求交"),
 	}
 	Opening = Vocabulary{
 		term(OpenFreely, "Open unconditionally", "无条件开放"),

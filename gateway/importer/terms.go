@@ -88,7 +88,8 @@ var (
 		"image 图片 图像 jpg png gif bmp", "media 音频 视频 音视频 mp4", "interface 接口 api 数据接口 服务", "queue 消息 kafka", "other 其它 自描述格式")
 	modeTerms = newTerms(rules.SharingModes, true,
 		"file 文件交换 文件下载 下载 邮件 邮件方式 介质 介质方式", "table 库表交换 数据库 数据库交换 前置库 前置交换",
-		"interface 接口 api 数据接口 接口调用 接口服务", "queue 消息 kafka", "sandbox 沙箱 数据沙箱 授权方式")
+		"interface 接口 api 数据接口 接口调用 接口服务", "queue 消息 kafka", "sandbox 沙箱 数据沙箱 授权方式",
+		"check 数据核验 信息核验 核验接口", "intersection 求交 隐私集合求交 psi")
 	networkTerms = newTerms(rules.Networks, true, "extranet 电子政务外网 政务云", "intranet 电子政务内网", "private 专网 部门专网 行业专网", "internet 公网")
 	typeTerms    = newTerms(rules.ItemTypes, false,
 		"string c 字符串型 字符串 字符型 字符型c 字符 文本 文本型 时间型 time char varchar varchar2 nvarchar nvarchar2 nchar character charactervarying",

@@ -950,7 +950,8 @@ type Delivery struct {
 	Destination   string                 `protobuf:"bytes,26,opt,name=destination,proto3" json:"destination,omitempty"`            // opaque
 	Replays       string                 `protobuf:"bytes,27,opt,name=replays,proto3" json:"replays,omitempty"`                    // the delivery that it repeats
 	Attachments   uint64                 `protobuf:"varint,28,opt,name=attachments,proto3" json:"attachments,omitempty"`
-	Transfer      string                 `protobuf:"bytes,90,opt,name=transfer,proto3" json:"transfer,omitempty"` // what brought the data, where the consumer's node delivers another node's
+	Transfer      string                 `protobuf:"bytes,90,opt,name=transfer,proto3" json:"transfer,omitempty"`    // what brought the data, where the consumer's node delivers another node's
+	Watermark     string                 `protobuf:"bytes,115,opt,name=watermark,proto3" json:"watermark,omitempty"` // digest of the value in its watermark column
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1188,6 +1189,13 @@ func (x *Delivery) GetTransfer() string {
 	return ""
 }
 
+func (x *Delivery) GetWatermark() string {
+	if x != nil {
+		return x.Watermark
+	}
+	return ""
+}
+
 // Acknowledgement is a consumer's word that it holds a delivery as recorded. It is written once.
 type Acknowledgement struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1356,7 +1364,7 @@ const file_proto_ledgerpb_exchange_proto_rawDesc = "" +
 	"\vfirst_batch\x18\x06 \x01(\x04R\n" +
 	"firstBatch\x12\x1d\n" +
 	"\n" +
-	"last_batch\x18\a \x01(\x04R\tlastBatch\"\xe7\x05\n" +
+	"last_batch\x18\a \x01(\x04R\tlastBatch\"\x85\x06\n" +
 	"\bDelivery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05grant\x18\x02 \x01(\tR\x05grant\x12%\n" +
@@ -1389,7 +1397,8 @@ const file_proto_ledgerpb_exchange_proto_rawDesc = "" +
 	"\vdestination\x18\x1a \x01(\tR\vdestination\x12\x18\n" +
 	"\areplays\x18\x1b \x01(\tR\areplays\x12 \n" +
 	"\vattachments\x18\x1c \x01(\x04R\vattachments\x12\x1a\n" +
-	"\btransfer\x18Z \x01(\tR\btransfer\"w\n" +
+	"\btransfer\x18Z \x01(\tR\btransfer\x12\x1c\n" +
+	"\twatermark\x18s \x01(\tR\twatermark\"w\n" +
 	"\x0fAcknowledgement\x12\x1a\n" +
 	"\bdelivery\x18\x01 \x01(\tR\bdelivery\x12\x14\n" +
 	"\x05entry\x18\x02 \x01(\tR\x05entry\x12\x1a\n" +

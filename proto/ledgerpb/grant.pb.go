@@ -265,9 +265,11 @@ type Terms struct {
 	Addresses     string                 `protobuf:"bytes,6,opt,name=addresses,proto3" json:"addresses,omitempty"` // note: the networks that calls may come from
 	DailyCalls    uint64                 `protobuf:"varint,7,opt,name=daily_calls,json=dailyCalls,proto3" json:"daily_calls,omitempty"`
 	DailyRows     uint64                 `protobuf:"varint,8,opt,name=daily_rows,json=dailyRows,proto3" json:"daily_rows,omitempty"`
-	Rate          uint64                 `protobuf:"varint,9,opt,name=rate,proto3" json:"rate,omitempty"`       // calls a second
-	Imposed       *RowFilter             `protobuf:"bytes,10,opt,name=imposed,proto3" json:"imposed,omitempty"` // the provider's; a row must pass both
-	Onward        bool                   `protobuf:"varint,70,opt,name=onward,proto3" json:"onward,omitempty"`  // the provider consents to thematic entries, through which the data reaches third parties
+	Rate          uint64                 `protobuf:"varint,9,opt,name=rate,proto3" json:"rate,omitempty"`                                // calls a second
+	Imposed       *RowFilter             `protobuf:"bytes,10,opt,name=imposed,proto3" json:"imposed,omitempty"`                          // the provider's; a row must pass both
+	Onward        bool                   `protobuf:"varint,70,opt,name=onward,proto3" json:"onward,omitempty"`                           // the provider consents to thematic entries, through which the data reaches third parties
+	Unmarked      bool                   `protobuf:"varint,115,opt,name=unmarked,proto3" json:"unmarked,omitempty"`                      // the provider waives the watermark column
+	HiddenMark    []string               `protobuf:"bytes,116,rep,name=hidden_mark,json=hiddenMark,proto3" json:"hidden_mark,omitempty"` // the items whose values the provider lets a watermark alter
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -377,6 +379,20 @@ func (x *Terms) GetOnward() bool {
 		return x.Onward
 	}
 	return false
+}
+
+func (x *Terms) GetUnmarked() bool {
+	if x != nil {
+		return x.Unmarked
+	}
+	return false
+}
+
+func (x *Terms) GetHiddenMark() []string {
+	if x != nil {
+		return x.HiddenMark
+	}
+	return nil
 }
 
 type Mask struct {
@@ -1167,7 +1183,7 @@ const file_proto_ledgerpb_grant_proto_rawDesc = "" +
 	"disputable\x12\x1d\n" +
 	"\n" +
 	"rectify_by\x18\x16 \x01(\x03R\trectifyBy\x12!\n" +
-	"\fsuspended_by\x18\x17 \x01(\tR\vsuspendedBy\"\x87\x03\n" +
+	"\fsuspended_by\x18\x17 \x01(\tR\vsuspendedBy\"\xc4\x03\n" +
 	"\x05Terms\x12\x10\n" +
 	"\x03app\x18\x01 \x01(\tR\x03app\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x12 \n" +
@@ -1182,7 +1198,10 @@ const file_proto_ledgerpb_grant_proto_rawDesc = "" +
 	"\x04rate\x18\t \x01(\x04R\x04rate\x12;\n" +
 	"\aimposed\x18\n" +
 	" \x01(\v2!.catalogchain.ledger.v1.RowFilterR\aimposed\x12\x16\n" +
-	"\x06onward\x18F \x01(\bR\x06onward\".\n" +
+	"\x06onward\x18F \x01(\bR\x06onward\x12\x1a\n" +
+	"\bunmarked\x18s \x01(\bR\bunmarked\x12\x1f\n" +
+	"\vhidden_mark\x18t \x03(\tR\n" +
+	"hiddenMark\".\n" +
 	"\x04Mask\x12\x12\n" +
 	"\x04item\x18\x01 \x01(\tR\x04item\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\"5\n" +

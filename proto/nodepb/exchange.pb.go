@@ -433,13 +433,16 @@ func (x *Piece) GetData() []byte {
 }
 
 type CallRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Grant         string                 `protobuf:"bytes,1,opt,name=grant,proto3" json:"grant,omitempty"`
-	Operation     string                 `protobuf:"bytes,2,opt,name=operation,proto3" json:"operation,omitempty"`
-	Query         string                 `protobuf:"bytes,3,opt,name=query,proto3" json:"query,omitempty"` // the parameters, URL-encoded
-	Application   string                 `protobuf:"bytes,4,opt,name=application,proto3" json:"application,omitempty"`
-	Address       string                 `protobuf:"bytes,5,opt,name=address,proto3" json:"address,omitempty"` // the application's
-	Height        uint64                 `protobuf:"varint,6,opt,name=height,proto3" json:"height,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Grant       string                 `protobuf:"bytes,1,opt,name=grant,proto3" json:"grant,omitempty"`
+	Operation   string                 `protobuf:"bytes,2,opt,name=operation,proto3" json:"operation,omitempty"`
+	Query       string                 `protobuf:"bytes,3,opt,name=query,proto3" json:"query,omitempty"` // the parameters, URL-encoded
+	Application string                 `protobuf:"bytes,4,opt,name=application,proto3" json:"application,omitempty"`
+	Address     string                 `protobuf:"bytes,5,opt,name=address,proto3" json:"address,omitempty"` // the caller's
+	Height      uint64                 `protobuf:"varint,6,opt,name=height,proto3" json:"height,omitempty"`
+	// These two stand for a person of the consumer's, in place of an application.
+	Account       string `protobuf:"bytes,115,opt,name=account,proto3" json:"account,omitempty"`
+	Role          string `protobuf:"bytes,116,opt,name=role,proto3" json:"role,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -514,6 +517,20 @@ func (x *CallRequest) GetHeight() uint64 {
 		return x.Height
 	}
 	return 0
+}
+
+func (x *CallRequest) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
+func (x *CallRequest) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
 }
 
 type CallReply struct {
@@ -664,14 +681,16 @@ const file_proto_nodepb_exchange_proto_rawDesc = "" +
 	"\x04file\x18\x03 \x01(\tR\x04file\x12\x16\n" +
 	"\x06offset\x18\x04 \x01(\x03R\x06offset\"\x1b\n" +
 	"\x05Piece\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"\xab\x01\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\xd9\x01\n" +
 	"\vCallRequest\x12\x14\n" +
 	"\x05grant\x18\x01 \x01(\tR\x05grant\x12\x1c\n" +
 	"\toperation\x18\x02 \x01(\tR\toperation\x12\x14\n" +
 	"\x05query\x18\x03 \x01(\tR\x05query\x12 \n" +
 	"\vapplication\x18\x04 \x01(\tR\vapplication\x12\x18\n" +
 	"\aaddress\x18\x05 \x01(\tR\aaddress\x12\x16\n" +
-	"\x06height\x18\x06 \x01(\x04R\x06height\"\x8a\x01\n" +
+	"\x06height\x18\x06 \x01(\x04R\x06height\x12\x18\n" +
+	"\aaccount\x18s \x01(\tR\aaccount\x12\x12\n" +
+	"\x04role\x18t \x01(\tR\x04role\"\x8a\x01\n" +
 	"\tCallReply\x12\x12\n" +
 	"\x04body\x18\x01 \x01(\fR\x04body\x12\x12\n" +
 	"\x04rows\x18\x02 \x01(\x04R\x04rows\x12\x1f\n" +
