@@ -5,8 +5,10 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -38,10 +40,19 @@ func group(name, summary string) *cobra.Command {
 	return cmd
 }
 
-func main() {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		root.Version = build.Main.Version
+// version is set by scripts/release.
+var version string
+
+func programVersion() string {
+	if build, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return build.Main.Version
 	}
+	return version
+}
+
+func main() {
+	root.Version = fmt.Sprintf("%s (%s %s/%s)", programVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	addCompletions(root)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop; a second one ends the process at once.
 	context.AfterFunc(ctx, stop)

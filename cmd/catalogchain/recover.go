@@ -20,12 +20,14 @@ func init() {
 		Long: "Enable, unlock and reset a system administrator, and print the link for a new password.\n" +
 			"With no username, the link makes a new administrator. No token is needed, and the server may be running.",
 	}
-	dir := cmd.Flags().String("data", defaultData, "the `folder` that holds the node's data")
+	s := newServing()
+	s.storeFlags(cmd.Flags())
+	configurable(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if _, err := os.Stat(databaseIn(*dir)); err != nil {
-			return fmt.Errorf("%s is not a node's data folder: %w", *dir, err)
+		if _, err := os.Stat(databaseIn(s.dir)); err != nil {
+			return fmt.Errorf("%s is not a node's data folder: %w", s.dir, err)
 		}
-		db, err := store.Open(databaseIn(*dir))
+		db, err := store.Open(databaseIn(s.dir))
 		if err != nil {
 			return err
 		}

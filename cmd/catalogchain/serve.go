@@ -10,69 +10,29 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/api"
-	"github.com/catalogchain/catalogchain/gateway/broker"
 	"github.com/catalogchain/catalogchain/gateway/server"
-	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 	"github.com/catalogchain/catalogchain/web"
 )
-
-const defaultData = "catalogchain-data"
-
-// serving holds the settings of a server.
-type serving struct {
-	dir     string
-	http    server.Config
-	profile string
-	queue   broker.Config
-	// nodeListen is where other nodes are answered, and nodeAddress how they reach that.
-	nodeListen, nodeAddress string
-	// claim, if set, may refuse the folder once the other settings have passed.
-	claim func(dir string) error
-	// beforeStop, if prepare sets it, ends what needs the node to be still open.
-	beforeStop func() error
-
-	// The rest apply to the embedded ledger only.
-	founder      *ledgerpb.Node
-	ledgerListen string
-	ledgerHosts  []string
-}
-
-func newServing() *serving {
-	return &serving{founder: &ledgerpb.Node{Id: embeddedMSP, Name: "市级节点", Kind: rules.NodeCity, Prefix: "310"}}
-}
 
 func init() {
 	s := newServing()
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Run a node: the console, the API and the workers", Args: cobra.NoArgs,
 		Long: "Run a node: the console, the API and the workers, on an embedded ledger or on Hyperledger Fabric.\n" +
-			"On an empty folder it sets itself up and prints a one-time link for the first administrator.",
-		RunE: func(cmd *cobra.Command, _ []string) error { return s.run(cmd, s.greet) },
+			"On an empty folder it sets itself up and prints a one-time link for the first administrator.\n" +
+			"Each flag is also a key of the --config file, and a variable such as CATALOGCHAIN_PUBLIC_URL.",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := s.agree(cmd.Flags()); err != nil {
+				return err
+			}
+			return s.run(cmd, s.greet)
+		},
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&s.dir, "data", defaultData, "the `folder` that holds the node's data")
-	flags.StringVar(&s.http.Listen, "listen", "127.0.0.1:8443", "the `host:port` to listen on; :8443 is every interface")
-	flags.StringVar(&s.http.PublicURL, "public-url", "", "the `address` that users type, as in https://catalog.example:8443")
-	flags.StringVar(&s.http.CertFile, "tls-cert", "", "a PEM `file` with the certificate chain (default: issued by the node's own authority)")
-	flags.StringVar(&s.http.KeyFile, "tls-key", "", "a PEM `file` with that certificate's key")
-	flags.BoolVar(&s.http.PlainHTTP, "http", false, "serve plain HTTP, on a loopback address only")
-	flags.StringSliceVar(&s.http.TrustedProxies, "trusted-proxy", nil, "`addresses` or ranges whose X-Forwarded-For is believed")
-	flags.StringVar(&s.profile, "fabric", "", "a YAML `file` that names a Fabric network to use in place of the embedded ledger")
-	flags.StringVar(&s.founder.Name, "node-name", s.founder.Name, "the node's `name`, when a new embedded ledger is founded")
-	flags.StringVar(&s.founder.Prefix, "prefix", s.founder.Prefix, "3 to 8 `digits` that start the node's codes, when a new embedded ledger is founded")
-	flags.StringVar(&s.ledgerListen, "ledger-listen", "", "a `host:port` on which the embedded ledger also serves Fabric clients, over TLS")
-	flags.StringSliceVar(&s.ledgerHosts, "ledger-host", nil, "the `names` by which those clients reach it (default: that host)")
-	flags.StringVar(&s.nodeListen, "node-listen", "", "a `host:port` on which to answer the chain's other nodes, over mutual TLS")
-	flags.StringVar(&s.nodeAddress, "node-address", "", "the `host:port` by which they reach it (default: that one)")
-	s.addQueueFlags(flags)
-	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
-	for _, name := range []string{"node-name", "prefix", "ledger-listen", "ledger-host"} {
-		cmd.MarkFlagsMutuallyExclusive("fabric", name)
-	}
+	s.flags(cmd.Flags())
+	configurable(cmd)
 	root.AddCommand(cmd)
 }
 
@@ -82,9 +42,6 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 	ctx, log := cmd.Context(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	if s.dir == "" {
 		return errors.New("--data names no folder")
-	}
-	if err := rules.CheckNode(s.founder); err != nil {
-		return fmt.Errorf("the node's %w", err)
 	}
 	go paceCollector(ctx)
 	s.http.AuthorityDir, s.http.Log = filepath.Join(s.dir, "tls"), log

@@ -14,9 +14,7 @@ import (
 
 // answerNodes opens the node to the chain's others, if that was asked for.
 func (s *serving) answerNodes(ctx context.Context, g *gateway.Gateway) (stop func(), err error) {
-	if s.nodeListen == "" && s.nodeAddress != "" {
-		return nil, errors.New("--node-address needs it")
-	} else if s.nodeListen == "" {
+	if s.nodeListen == "" {
 		return func() {}, nil
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.nodeListen)

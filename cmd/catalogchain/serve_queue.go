@@ -3,7 +3,6 @@ package main
 import (
 	"net"
 	"net/url"
-	"os"
 
 	"github.com/spf13/pflag"
 
@@ -14,16 +13,18 @@ import (
 const natsPort = "4222"
 
 func (s *serving) addQueueFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&s.queue.URL, "queue", "", "the `address` of outside brokers, as in nats://a:4222,b:4222 or kafka://a:9093; "+
-		"CATALOGCHAIN_QUEUE_USER and CATALOGCHAIN_QUEUE_PASSWORD sign in (default: embedded NATS JetStream)")
-	flags.StringVar(&s.queue.CAFile, "queue-ca", "", "a PEM `file` with the authority of those brokers (default: the system's)")
+	flags.StringVar(&s.queue.URL, "queue", "", "the `address` of outside brokers, as in nats://a:4222,b:4222 or kafka://a:9093 (default: embedded NATS JetStream)")
+	flags.StringVar(&s.queue.User, "queue-user", "", "the node's `account` on those brokers")
+	secretVar(flags, &s.queue.Password, "queue-password", "that account's password")
+	pathVar(flags, &s.queue.CAFile, "queue-ca", "", "a PEM `file` with the authority of those brokers (default: the system's)")
 	flags.StringVar(&s.queue.Listen, "queue-listen", "", "the `host:port` on which consumers read NATS topics, once a grant has one (default: port 4222 of --listen's host)")
+	checked(flags, "queue-listen", checkHostPort)
 }
 
 // queueConfig lets the outlet follow the HTTP front: its interface, its public name and its certificate.
 func (s *serving) queueConfig(front *server.Server) broker.Config {
 	config := s.queue
-	config.User, config.Password, config.TLS = os.Getenv("CATALOGCHAIN_QUEUE_USER"), os.Getenv("CATALOGCHAIN_QUEUE_PASSWORD"), front.TLS()
+	config.TLS = front.TLS()
 	if public, err := url.Parse(front.URL); err == nil {
 		config.Host = public.Hostname()
 	}

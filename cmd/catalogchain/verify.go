@@ -25,12 +25,13 @@ import (
 )
 
 type verifyFlags struct {
-	dir, profile, bundle, earlier, trust, checkpoint, keep string
-	json                                                   bool
+	*serving
+	bundle, earlier, trust, checkpoint, keep string
+	json                                     bool
 }
 
 func init() {
-	var f verifyFlags
+	f := verifyFlags{serving: newServing()}
 	cmd := &cobra.Command{
 		Use:   "verify --data DIR | --fabric FILE | --bundle FILE",
 		Short: "Check a chain and, from a node's folder, its index, lake and logs; no server is needed",
@@ -40,8 +41,9 @@ func init() {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
-	cmd.Flags().StringVar(&f.dir, "data", "", "the node's data folder")
-	cmd.Flags().StringVar(&f.profile, "fabric", "", "a profile `FILE`, as for serve --fabric; not needed with the folder of a node made by the network commands")
+	f.storeFlags(cmd.Flags())
+	f.dir, cmd.Flags().Lookup("data").DefValue = "", "" // an outside auditor has no folder
+	configurable(cmd)
 	cmd.Flags().StringVar(&f.bundle, "bundle", "", "an evidence `FILE`, from audit collect")
 	cmd.Flags().StringVar(&f.earlier, "earlier", "", "the `DIR` of the chain that this one was founded on (default: ledger in the data folder)")
 	cmd.Flags().StringVar(&f.trust, "trust", "", "a trust `FILE`: the chain must start with the block that it pins")

@@ -99,15 +99,30 @@ func publicURL(cfg Config, bound net.Addr) (*url.URL, error) {
 		}
 		return public, nil
 	}
-	given, err := url.Parse(cfg.PublicURL)
-	if err != nil || given.Hostname() == "" || (given.Scheme != "https" && given.Scheme != "http") ||
-		(given.Path != "" && given.Path != "/") || given.RawQuery != "" || given.Fragment != "" || given.User != nil {
-		return nil, fmt.Errorf("the public address %q must look like https://host or https://host:port, with no path", cfg.PublicURL)
+	given, err := ParsePublicURL(cfg.PublicURL)
+	if err != nil {
+		return nil, err
 	}
 	if given.Scheme == "http" && (!cfg.PlainHTTP || !IsLoopback(given.Hostname())) {
 		return nil, fmt.Errorf("the public address %q must start with https://", cfg.PublicURL)
 	}
+	return given, nil
+}
+
+// ParsePublicURL reads the address that users type.
+func ParsePublicURL(text string) (*url.URL, error) {
+	given, err := url.Parse(text)
+	if err != nil || given.Hostname() == "" || (given.Scheme != "https" && given.Scheme != "http") ||
+		(given.Path != "" && given.Path != "/") || given.RawQuery != "" || given.Fragment != "" || given.User != nil {
+		return nil, fmt.Errorf("the public address %q must look like https://host or https://host:port, with no path", text)
+	}
 	return &url.URL{Scheme: given.Scheme, Host: given.Host}, nil
+}
+
+// CheckProxies refuses a list of trusted proxies as Listen would.
+func CheckProxies(list []string) error {
+	_, err := parseProxies(list)
+	return err
 }
 
 // IsLoopback reports whether a host name or address can only be this machine.
