@@ -109,7 +109,6 @@ func checkTransfer(transfer *ledgerpb.Transfer) error {
 	c.needDigest("scope", transfer.Scope)
 	if extract := transfer.Extract; extract != nil {
 		c.needDigest("manifest", extract.Manifest)
-		c.needDigest("row_root", extract.RowRoot)
 		c.text("mode", extract.Mode, MaxTag)
 	}
 	c.skipped(transfer.FirstBatch, transfer.LastBatch, transfer.Skipped)

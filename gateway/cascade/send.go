@@ -30,7 +30,7 @@ func current(t *ledgerpb.Transfer, p *sharing.Permit) bool {
 // extractOf describes a transfer's extract as the lake wants a batch described.
 func extractOf(t *ledgerpb.Transfer, number uint64) *ledgerpb.Batch {
 	return &ledgerpb.Batch{
-		Entry: t.Entry, Number: number, LakeId: t.Id, Mode: t.Extract.Mode, Manifest: t.Extract.Manifest, RowRoot: t.Extract.RowRoot,
+		Entry: t.Entry, Number: number, LakeId: t.Id, Mode: t.Extract.Mode, Manifest: t.Extract.Manifest,
 		Received: t.Rows, Accepted: t.Rows, Encrypted: true,
 	}
 }
@@ -170,7 +170,7 @@ func (s *Service) extract(ctx context.Context, t *ledgerpb.Transfer, permit *sha
 	if err != nil {
 		return err
 	}
-	spec := lake.Spec{ID: t.Id, Entry: t.Entry, Mode: lake.Replace, Columns: rows.Columns, Distinct: true}
+	spec := lake.Spec{ID: t.Id, Entry: t.Entry, Mode: lake.Replace, Columns: rows.Columns, Distinct: true, Rootless: true}
 	if !rows.Whole {
 		if t.Since, spec.Mode = held.Id, lake.Append; rows.Columns.Keyed() {
 			spec.Mode = lake.Merge
@@ -182,19 +182,14 @@ func (s *Service) extract(ctx context.Context, t *ledgerpb.Transfer, permit *sha
 	}
 	defer writer.Close()
 	writer.Quick = true
-	for row, err := range rows.Rows(ctx) {
-		if err == nil {
-			err = writer.Write(ctx, lake.Row{Values: row.Values, Op: row.Op})
-		}
-		if err != nil {
-			return err
-		}
+	if err := rows.Extract(ctx, writer); err != nil {
+		return err
 	}
 	batch, err := writer.Commit(ctx)
 	if err != nil {
 		return err
 	}
 	count(t, batch)
-	t.Extract, t.Digest = &ledgerpb.Extract{Mode: spec.Mode, Manifest: batch.Digest, RowRoot: batch.RowRoot}, digestOf(batch.Record())
+	t.Extract, t.Digest = &ledgerpb.Extract{Mode: spec.Mode, Manifest: batch.Digest}, digestOf(batch.Record())
 	return nil
 }

@@ -59,10 +59,9 @@ type chunkReader struct {
 	name  string
 	file  File
 
-	mutex sync.Mutex
-	held  map[int][]byte
-	spare [][]byte
-	// failure is kept because the Parquet reader does not pass every error on as it is.
+	mutex   sync.Mutex
+	held    map[int][]byte
+	spare   [][]byte
 	failure error
 }
 

@@ -12,7 +12,9 @@ import (
 // encoder turns a block's rows of one run into a page for each of the file's columns.
 type encoder struct {
 	columns Columns
+	salted  bool
 	pages   []page
+	fresh   []int // the columns whose pages are made from the rows
 	rows    []*Row
 	size    int // of the rows
 
@@ -20,21 +22,29 @@ type encoder struct {
 	spelling []byte
 }
 
-func newEncoder(columns Columns) *encoder {
-	e := &encoder{columns: columns}
+func newEncoder(columns Columns, salted bool) *encoder {
+	e := &encoder{columns: columns, salted: salted}
 	for _, kind := range columns.kinds() {
 		e.pages = append(e.pages, page{kind: kind})
 	}
 	return e
 }
 
-func (e *encoder) encode(codec compress.Codec) error {
+func (e *encoder) encode(codec compress.Codec, reused []*storedPage) error {
+	e.fresh = e.fresh[:0]
+	for i := range e.columns {
+		if reused == nil || reused[i] == nil {
+			e.fresh = append(e.fresh, i)
+		}
+	}
 	// Text is nearly always UTF-8, and checking a page of it at once is many times quicker.
 	if e.fill(false); !e.allText() {
 		e.fill(true)
 	}
 	for i := range e.pages {
-		if err := e.pages[i].finish(len(e.rows), e.codec(i, codec), &e.scratch); err != nil {
+		if p := &e.pages[i]; i < len(reused) && reused[i] != nil {
+			p.out, p.values, p.size = append(p.out[:0], reused[i].whole...), len(e.rows), reused[i].size
+		} else if err := p.finish(len(e.rows), e.codec(i, codec), &e.scratch); err != nil {
 			return err
 		}
 	}
@@ -43,7 +53,7 @@ func (e *encoder) encode(codec compress.Codec) error {
 
 // codec spares the columns that no compression would shrink: packed whole numbers, and salts.
 func (e *encoder) codec(column int, codec compress.Codec) compress.Codec {
-	if kind := e.pages[column].kind; kind == parquet.Int32 || kind == parquet.Int64 || column == len(e.columns)+saltColumn {
+	if kind := e.pages[column].kind; kind == parquet.Int32 || kind == parquet.Int64 || e.salted && column == len(e.columns)+saltColumn {
 		return &parquet.Uncompressed
 	}
 	return codec
@@ -68,7 +78,8 @@ func (e *encoder) fill(checkText bool) {
 	names, texts := &own[textNameColumn], &own[textColumn]
 	for _, row := range e.rows {
 		var repetition byte
-		for i, value := range row.Values {
+		for _, i := range e.fresh {
+			value := row.Values[i]
 			if p := &e.pages[i]; p.kind == parquet.ByteArray && !value.Null && !checkText {
 				p.definitions = append(p.definitions, 1)
 				p.addText(value.Text)

@@ -64,20 +64,6 @@ func (p *page) addParsed(i int128) {
 	p.present++
 }
 
-// parsedAt undoes addParsed, for the nth value in the data of a page that the library has decoded.
-func parsedAt(kind parquet.Kind, data []byte, n int) int128 {
-	switch kind {
-	case parquet.Int32:
-		return widen(int64(int32(binary.NativeEndian.Uint32(data[4*n:]))))
-	case parquet.Int64, parquet.Double:
-		return widen(int64(binary.NativeEndian.Uint64(data[8*n:])))
-	case parquet.Boolean:
-		return widen(int64(data[n/8] >> (n % 8) & 1))
-	default:
-		return int128{binary.BigEndian.Uint64(data[16*n:]), binary.BigEndian.Uint64(data[16*n+8:])}
-	}
-}
-
 func encodingOf(kind parquet.Kind) format.Encoding {
 	switch kind {
 	case parquet.Int32, parquet.Int64:

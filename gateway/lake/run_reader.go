@@ -3,176 +3,176 @@ package lake
 import (
 	"context"
 	"errors"
-	"iter"
+	"runtime"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 	"golang.org/x/sync/errgroup"
 )
 
-// runReader reads one run of a batch. It decodes a block ahead of the one being used.
+// runReader reads one run of a batch. The blocks after the one in use are decoded side by side.
 type runReader struct {
+	using  *reading
+	unused []Row
+
+	ready, spare chan *reading
+	stop         context.CancelFunc
+	failure      error // set before ready is closed
+
+	// These belong to the goroutine that reads the files.
 	batch *Batch
-
-	using, ahead *block
-	unused       []Row
-	decoding     errgroup.Group
-
-	// These belong to the decoding while it is under way.
-	decoder   decoder
-	files     []File
-	file      *chunkReader
-	groups    []parquet.RowGroup
-	groupLeft int
+	read  func(column int) bool
+	work  func(*reading) error
+	made  int
 }
 
-func (b *Batch) readRun(ctx context.Context, name string, keysOnly, standard bool) *runReader {
-	r := &runReader{
-		batch: b, files: b.Runs[name], using: new(block), ahead: new(block),
-		decoder: decoder{columns: b.Columns, keysOnly: keysOnly, standard: standard},
-	}
-	r.decoding.Go(func() error { return r.decode(ctx) })
+// reading is one block on its way out of a file.
+type reading struct {
+	decoder
+	done errgroup.Group
+
+	// An extract's rows, and whether they are all of the block's.
+	shown block
+	whole bool
+}
+
+// readRun reads some of the files' columns, and has work decode each block.
+func (b *Batch) readRun(ctx context.Context, name string, read func(column int) bool, work func(*reading) error) *runReader {
+	most := min(runtime.GOMAXPROCS(0), maxBusy) + 2
+	r := &runReader{batch: b, read: read, work: work, ready: make(chan *reading, most), spare: make(chan *reading, most)}
+	ctx, r.stop = context.WithCancel(ctx)
+	go func() {
+		defer close(r.ready)
+		for _, file := range b.Runs[name] {
+			if r.failure = r.readFile(ctx, file); r.failure != nil {
+				return
+			}
+		}
+	}()
 	return r
 }
 
+// next gives the next block, or nil at the end of the run. The one before is used again.
+func (r *runReader) next() (*reading, error) {
+	if r.using != nil {
+		r.spare <- r.using
+	}
+	if r.using = <-r.ready; r.using == nil {
+		return nil, r.failure
+	}
+	return r.using, r.using.done.Wait()
+}
+
 // peek returns the rows at hand, and none at the end of the run.
-func (r *runReader) peek(ctx context.Context) ([]Row, error) {
-	if len(r.unused) > 0 {
-		return r.unused, nil
+func (r *runReader) peek() ([]Row, error) {
+	if len(r.unused) == 0 {
+		block, err := r.next()
+		if block == nil || err != nil {
+			return nil, err
+		}
+		r.unused = block.rows
 	}
-	if err := r.decoding.Wait(); err != nil || len(r.ahead.rows) == 0 {
-		return nil, err
-	}
-	r.using, r.ahead = r.ahead, r.using
-	r.unused = r.using.rows
-	r.decoding.Go(func() error { return r.decode(ctx) })
 	return r.unused, nil
 }
 
-func (r *runReader) decode(ctx context.Context) error {
-	r.ahead.reset()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	for r.groupLeft <= 0 {
-		if len(r.groups) == 0 && len(r.files) == 0 {
-			return nil
-		}
-		if err := r.nextGroup(ctx); err != nil {
-			return err
-		}
-	}
-	err := r.decoder.decode(r.ahead)
-	r.groupLeft -= len(r.ahead.rows)
-	return r.blame(err)
-}
-
-func (r *runReader) nextGroup(ctx context.Context) error {
-	if len(r.groups) == 0 {
-		return r.nextFile(ctx)
-	}
-	group := r.groups[0]
-	r.groups, r.groupLeft = r.groups[1:], int(group.NumRows())
-	r.file.release()
-	return r.blame(r.decoder.start(group))
-}
-
-func (r *runReader) nextFile(ctx context.Context) (err error) {
-	r.closeFile()
-	if r.file, err = r.batch.lake.openChunked(ctx, r.batch.dir, r.files[0]); err != nil {
-		return err
-	}
-	r.files = r.files[1:]
-	file, err := parquet.OpenFile(r.file, r.file.file.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-	if err != nil {
-		return r.blame(err)
-	}
-	r.groups = file.RowGroups()
-	return nil
-}
-
-// blame names the file behind an error of Parquet's.
-func (r *runReader) blame(err error) error {
-	switch {
-	case r.file.failure != nil:
-		return r.file.failure
-	case err != nil:
-		return damaged(r.file.name, "it cannot be read as Parquet", "无法按 Parquet 格式读取").Because(err)
-	}
-	return nil
-}
-
-func (r *runReader) closeFile() {
-	r.decoder.close()
-	if r.file != nil {
-		_ = r.file.plain.Close()
-		r.file = nil
-	}
-}
-
 func (r *runReader) close() {
-	_ = r.decoding.Wait()
-	r.closeFile()
+	r.stop()
+	for block := range r.ready {
+		_ = block.done.Wait()
+	}
 }
 
-// errStop ends a scan early without failing it.
-var errStop = errors.New("stop")
-
-// scan passes a view's rows to use, a stretch at a time, interleaving its runs by position.
-func (b *Batch) scan(ctx context.Context, view View, keysOnly bool, use func([]Row) error) error {
-	var runs []*runReader
-	for _, name := range b.Views[view] {
-		run := b.readRun(ctx, name, keysOnly, b.lake.common && view == Accepted)
-		defer run.close()
-		runs = append(runs, run)
+func (r *runReader) readFile(ctx context.Context, file File) error {
+	chunks, err := r.batch.lake.openChunked(ctx, r.batch.dir, file)
+	if err != nil {
+		return err
 	}
-	for {
-		var first *runReader
-		for _, run := range runs {
-			rows, err := run.peek(ctx)
+	defer func() { _ = chunks.plain.Close() }() // only read
+	opened, err := parquet.OpenFile(chunks, file.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return chunks.blame(err)
+	}
+	kinds := r.batch.Columns.kinds()
+	for _, group := range opened.Metadata().RowGroups {
+		pages, err := r.readGroup(chunks, group.Columns, kinds)
+		if err != nil {
+			return chunks.blame(err)
+		}
+		for _, stored := range pages {
+			block, err := r.vacant(ctx, kinds)
 			if err != nil {
 				return err
 			}
-			if len(rows) > 0 && (first == nil || rows[0].Position < first.unused[0].Position) {
-				first = run
+			block.stored = stored
+			block.done.Go(func() error { return unreadable(chunks.name, r.work(block)) })
+			r.ready <- block
+		}
+	}
+	return nil
+}
+
+// readGroup gives, for each block of a row group, the pages of the columns that are read.
+func (r *runReader) readGroup(chunks *chunkReader, columns []format.ColumnChunk, kinds []parquet.Kind) (blocks [][]*storedPage, err error) {
+	defer chunks.release()
+	if len(columns) != len(kinds) {
+		return nil, errors.New("its columns are not those of the manifest")
+	}
+	room := chunks.file.Size
+	for i := range columns {
+		column := &columns[i].MetaData
+		if room -= column.TotalCompressedSize; room < 0 || column.TotalCompressedSize <= 0 || column.Type != format.Type(kinds[i]) {
+			return nil, errPage
+		} else if !r.read(i) {
+			continue
+		}
+		data := make([]byte, column.TotalCompressedSize)
+		if _, err := chunks.ReadAt(data, column.DataPageOffset); err != nil {
+			return nil, err
+		}
+		pages, err := splitPages(data, parquet.LookupCompressionCodec(column.Codec))
+		if err != nil {
+			return nil, err
+		} else if blocks == nil {
+			for range pages {
+				blocks = append(blocks, make([]*storedPage, len(columns)))
 			}
+		} else if len(pages) != len(blocks) {
+			return nil, errPage
 		}
-		if first == nil {
-			return nil
+		for n := range pages {
+			blocks[n][i] = &pages[n]
 		}
-		// No other run can have a row between two whose positions follow on.
-		rows, n := first.unused, 1
-		for n < len(rows) && (len(runs) == 1 || rows[n].Position == rows[n-1].Position+1) {
-			n++
-		}
-		first.unused = rows[n:]
-		if err := use(rows[:n]); err != nil {
-			return err
-		}
+	}
+	return blocks, nil
+}
+
+// vacant waits until there is room for another block.
+func (r *runReader) vacant(ctx context.Context, kinds []parquet.Kind) (*reading, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	} else if r.made < cap(r.spare) {
+		r.made++
+		return &reading{decoder: decoder{columns: r.batch.Columns, kinds: kinds}}, nil
+	}
+	select {
+	case block := <-r.spare:
+		return block, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
 }
 
-// eachRow makes a sequence of a scan. An error ends it, as its last element.
-func eachRow(scan func(use func(*Row) error) error) iter.Seq2[*Row, error] {
-	return func(yield func(*Row, error) bool) {
-		err := scan(func(row *Row) error {
-			if !yield(row, nil) {
-				return errStop
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, errStop) {
-			yield(nil, err)
-		}
+// blame prefers the reader's own failure, which Parquet does not always pass on as it is.
+func (r *chunkReader) blame(err error) error {
+	if r.failure != nil {
+		return r.failure
 	}
+	return unreadable(r.name, err)
 }
 
-func (b *Batch) scanRows(ctx context.Context, view View, keysOnly bool, use func(*Row) error) error {
-	return b.scan(ctx, view, keysOnly, func(rows []Row) error {
-		for i := range rows {
-			if err := use(&rows[i]); err != nil {
-				return err
-			}
-		}
+func unreadable(name string, err error) error {
+	if err == nil {
 		return nil
-	})
+	}
+	return damaged(name, "it cannot be read as Parquet", "无法按 Parquet 格式读取").Because(err)
 }

@@ -72,18 +72,9 @@ func (s *State) RowsAndTombstones(ctx context.Context) iter.Seq2[*Row, error] {
 
 func (s *State) rows(ctx context.Context, tombstones bool) iter.Seq2[*Row, error] {
 	return eachRow(func(use func(*Row) error) error {
-		var outdated bitset.BitSet
-		if !s.distinct {
-			err := s.lake.meetKeys(ctx, s.Columns, s.Records, func(standing, arriving *keyedRow) {
-				if arriving.replaces(standing) {
-					outdated.Set(uint(standing.ordinal))
-				} else {
-					outdated.Set(uint(arriving.ordinal))
-				}
-			})
-			if err != nil {
-				return err
-			}
+		outdated, err := s.outdated(ctx)
+		if err != nil {
+			return err
 		}
 		return s.lake.scanAll(ctx, s.Records, Accepted, false, func(row *Row, ordinal uint64) error {
 			if outdated.Test(uint(ordinal)) || row.Op == Delete && !tombstones {
@@ -91,6 +82,21 @@ func (s *State) rows(ctx context.Context, tombstones bool) iter.Seq2[*Row, error
 			}
 			return use(row)
 		})
+	})
+}
+
+// outdated marks, by their ordinals, the rows that another has replaced or deleted.
+func (s *State) outdated(ctx context.Context) (*bitset.BitSet, error) {
+	outdated := new(bitset.BitSet)
+	if s.distinct {
+		return outdated, nil
+	}
+	return outdated, s.lake.meetKeys(ctx, s.Columns, s.Records, func(standing, arriving *keyedRow) {
+		if arriving.replaces(standing) {
+			outdated.Set(uint(standing.ordinal))
+		} else {
+			outdated.Set(uint(arriving.ordinal))
+		}
 	})
 }
 

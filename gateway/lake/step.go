@@ -11,7 +11,8 @@ import (
 // and then join the batch in order.
 type step struct {
 	block
-	work errgroup.Group
+	reused []*storedPage // for each column, a page that has these rows' values already, or nil
+	work   errgroup.Group
 
 	tree     Tree // over this block's rows only
 	keys     []keyedRow
@@ -42,8 +43,10 @@ const maxBusy = 6
 
 // prepare only reads the writer.
 func (w *Writer) prepare(s *step) error {
-	if err := s.tree.addAll(s.rows); err != nil {
-		return err
+	if !w.rootless {
+		if err := s.tree.addAll(s.rows); err != nil {
+			return err
+		}
 	}
 	s.keys = s.keys[:0]
 	for _, e := range s.encoders {
@@ -56,7 +59,7 @@ func (w *Writer) prepare(s *step) error {
 		row := &s.rows[i]
 		run := runOf(row)
 		if s.encoders[run] == nil {
-			s.encoders[run] = newEncoder(w.manifest.Columns)
+			s.encoders[run] = newEncoder(w.manifest.Columns, !w.rootless)
 		}
 		s.encoders[run].rows = append(s.encoders[run].rows, row)
 		if w.keys != nil && run == acceptedRun {
@@ -66,7 +69,7 @@ func (w *Writer) prepare(s *step) error {
 	for _, e := range s.encoders {
 		if e != nil && len(e.rows) > 0 {
 			e.size = s.size * len(e.rows) / len(s.rows)
-			if err := e.encode(w.codec()); err != nil {
+			if err := e.encode(w.codec(), s.reused); err != nil {
 				return err
 			}
 		}
@@ -85,7 +88,7 @@ func (w *Writer) finishStep(ctx context.Context) error {
 	}
 	w.busy, w.busyBytes = w.busy[1:], w.busyBytes-s.size
 	s.reset()
-	w.filling = s
+	w.filling, s.reused = s, nil
 	return nil
 }
 

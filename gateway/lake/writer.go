@@ -24,6 +24,9 @@ type Spec struct {
 	Plain bool
 	// Distinct promises that no two rows will share a key, which spares looking for them.
 	Distinct bool
+	// Rootless leaves out the salts and the row root. It is for an extract, whose rows nobody proves
+	// one by one: its manifest covers every byte.
+	Rootless bool
 }
 
 // Writer writes one batch. While the caller fills one block of rows, those before are hashed,
@@ -37,6 +40,7 @@ type Writer struct {
 	manifest Manifest
 	keyed    bool
 	salts    *Salts
+	rootless bool
 
 	filling   *step
 	busy      []*step // oldest first
@@ -77,10 +81,12 @@ func (l *Lake) Create(ctx context.Context, spec Spec) (*Writer, error) {
 	} else if taken {
 		return nil, fmt.Errorf("the lake already has a batch %q", spec.ID)
 	}
-	return l.startWriter(dir, Manifest{
+	w := l.startWriter(dir, Manifest{
 		Format: Format, ID: spec.ID, Generation: 1, Entry: spec.Entry, Mode: spec.Mode,
 		Encrypted: !spec.Plain, Columns: slices.Clone(spec.Columns),
-	}, spec.Distinct), nil
+	}, spec.Distinct)
+	w.rootless = spec.Rootless
+	return w, nil
 }
 
 // startWriter is newWriter for rows that are new to the lake.
@@ -123,7 +129,9 @@ func (w *Writer) Write(ctx context.Context, row Row) error {
 	} else if m.Accepted++; row.Op == Delete {
 		m.Deleting++
 	}
-	row.Position, row.Salt = int64(m.Received), w.salts.Next()
+	if row.Position, row.Salt = int64(m.Received), (Salt{}); !w.rootless {
+		row.Salt = w.salts.Next()
+	}
 	return w.add(ctx, row, size)
 }
 
@@ -145,7 +153,9 @@ func (w *Writer) Commit(ctx context.Context) (*Batch, error) {
 		return nil, err
 	}
 	m := &w.manifest
-	m.RowRoot = w.tree.Root()
+	if !w.rootless {
+		m.RowRoot = w.tree.Root()
+	}
 	if w.keys != nil {
 		if err := w.keys.resolve(ctx, func(_, _ *keyedRow) { m.Repeated++ }); err != nil {
 			return nil, err

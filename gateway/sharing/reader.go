@@ -278,6 +278,22 @@ func (r *Reader) Rows(ctx context.Context) iter.Seq2[*lake.Row, error] {
 	}
 }
 
+// Extract writes the rows as a batch for another node.
+func (r *Reader) Extract(ctx context.Context, w *lake.Writer) error {
+	if r.Whole {
+		return w.Extract(ctx, r.state, r.view.Projection())
+	}
+	for row, err := range r.Rows(ctx) {
+		if err == nil {
+			err = w.Write(ctx, lake.Row{Values: row.Values, Op: row.Op})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // stored streams the rows as the lake has them, before the view.
 func (r *Reader) stored(ctx context.Context) iter.Seq2[*lake.Row, error] {
 	if r.Whole {

@@ -159,6 +159,27 @@ func (v *View) appendOpaque(into, values []lake.Value) []lake.Value {
 	return append(into, lake.Value{Text: v.opaque.of(16, func(b []byte) []byte { return v.source.AppendKey(b, values) })})
 }
 
+// Projection is the view as the lake wants it for an extract.
+func (v *View) Projection() lake.Projection {
+	p := lake.Projection{Keep: v.Keep, Show: v.Show, Same: slices.Repeat([]int{-1}, len(v.Columns))}
+	for i, pick := range v.picks {
+		if v.masks[i] == nil {
+			p.Same[i] = pick
+		} else {
+			p.Reads = append(p.Reads, pick)
+		}
+	}
+	for i := range v.tests {
+		p.Reads = append(p.Reads, v.tests[i].place)
+	}
+	for i, column := range v.source {
+		if column.Key && v.opaque != nil {
+			p.Reads = append(p.Reads, i)
+		}
+	}
+	return p
+}
+
 // Masked reports whether the column at a place in Columns is masked.
 func (v *View) Masked(i int) bool { return i < len(v.masks) && v.masks[i] != nil }
 

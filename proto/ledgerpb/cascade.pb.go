@@ -316,7 +316,6 @@ type Extract struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Mode          string                 `protobuf:"bytes,1,opt,name=mode,proto3" json:"mode,omitempty"`
 	Manifest      string                 `protobuf:"bytes,2,opt,name=manifest,proto3" json:"manifest,omitempty"` // digest
-	RowRoot       string                 `protobuf:"bytes,3,opt,name=row_root,json=rowRoot,proto3" json:"row_root,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -361,13 +360,6 @@ func (x *Extract) GetMode() string {
 func (x *Extract) GetManifest() string {
 	if x != nil {
 		return x.Manifest
-	}
-	return ""
-}
-
-func (x *Extract) GetRowRoot() string {
-	if x != nil {
-		return x.RowRoot
 	}
 	return ""
 }
@@ -457,11 +449,10 @@ const file_proto_ledgerpb_cascade_proto_rawDesc = "" +
 	"\aextract\x18\x10 \x01(\v2\x1f.catalogchain.ledger.v1.ExtractR\aextract\x12\x16\n" +
 	"\x06digest\x18\x11 \x01(\tR\x06digest\x12\x1f\n" +
 	"\vreceived_at\x18\x12 \x01(\x03R\n" +
-	"receivedAt\"T\n" +
+	"receivedAt\"9\n" +
 	"\aExtract\x12\x12\n" +
 	"\x04mode\x18\x01 \x01(\tR\x04mode\x12\x1a\n" +
-	"\bmanifest\x18\x02 \x01(\tR\bmanifest\x12\x19\n" +
-	"\brow_root\x18\x03 \x01(\tR\arowRoot\"9\n" +
+	"\bmanifest\x18\x02 \x01(\tR\bmanifest\"9\n" +
 	"\x0fReceiveTransfer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\tR\x06digestB5Z3github.com/catalogchain/catalogchain/proto/ledgerpbb\x06proto3"

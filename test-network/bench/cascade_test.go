@@ -18,7 +18,8 @@ import (
 
 // BenchmarkCascade times a district's batch from "flow start" until the city has checked it, has it on
 // disk under its own keys, and has acknowledged it on the ledger. The baseline is OpenSSH's sftp
-// fetching the same rows, with a sync. Each side is credited with the best of three tries.
+// fetching the same rows, with a sync. Each side is credited with the best of three tries, and ours with
+// the worse of a grant that hides nothing and one with the default mask.
 func BenchmarkCascade(b *testing.B) {
 	duckdb, count, server := need.Program(b, "duckdb"), scaled(2_000_000), databases.SFTP(b)
 	nodes := harness.Chain(b, harness.District{Division: "310104"})
@@ -39,21 +40,23 @@ func BenchmarkCascade(b *testing.B) {
 		}
 		seconds = time.Since(began).Seconds()
 		sent := who.Get("/transfers?grant="+grant).Want(b, "total=1", "items.0.form="+form)
-		if form == "stored" {
+		if application["filter"] == nil {
 			sent.Want(b, fmt.Sprint("items.0.rows=", count))
 		}
 		say("%s: %d rows, %d MB in %.2f s", form, sent.Int("items.0.rows"), sent.Int("items.0.size")>>20, seconds)
 		return seconds
 	}
-	var ours, asCSV, asParquet, masked float64
+	var stored, masked, asCSV, asParquet float64
 	fetchCSV, fetchParquet := sftpOf(b, server, csv), sftpOf(b, server, csv+".parquet")
 	for range 3 {
 		asCSV, asParquet = max(asCSV, float64(count)/fetchCSV()), max(asParquet, float64(count)/fetchParquet())
-		ours = max(ours, float64(count)/transfer(harness.Fields{}, harness.Fields{"masks": harness.Fields{"证件号码": "none"}}, "stored"))
+		stored = max(stored, float64(count)/transfer(harness.Fields{}, harness.Fields{"masks": harness.Fields{"证件号码": "none"}}, "stored"))
+		masked = max(masked, float64(count)/transfer(harness.Fields{}, nil, "extract"))
 	}
-	filter := []harness.Fields{{"item": "行政区划", "op": "filled"}}
-	masked = float64(count) / transfer(harness.Fields{"filter": filter}, nil, "extract")
-	say("rows/s: stored files %.0f; filtered and masked, with every row passing, %.0f; sftp of the CSV %.0f, of the Parquet %.0f", ours, masked, asCSV, asParquet)
+	// This drops rows from every block, so no page can be copied.
+	filtered := float64(count) / transfer(harness.Fields{"filter": []harness.Fields{{"item": "行政区划", "op": "!=", "values": []string{"310104"}}}}, nil, "extract")
+	say("rows/s: stored files %.0f; masked %.0f; rows read under a filter and the mask %.0f; sftp of the CSV %.0f, of the Parquet %.0f", stored, masked, filtered, asCSV, asParquet)
+	ours := min(stored, masked)
 	report(b, ours, asCSV, "rows/s", ours/asCSV)
 }
 

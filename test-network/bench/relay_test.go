@@ -42,6 +42,8 @@ func BenchmarkRelay(b *testing.B) {
 		return float64(count) / took.Seconds()
 	}
 
+	// A new server has yet to make its log's files, which costs whoever comes first.
+	to.Exec(b, fmt.Sprintf("CREATE TABLE warm AS SELECT repeat('x', 300) FROM generate_series(1, %d); DROP TABLE warm", count))
 	bareRead(b, from) // warms the server's cache, as making the other table has for that
 	idle, _ := node.Memory()
 	var delivery harness.JSON
