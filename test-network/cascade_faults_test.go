@@ -68,7 +68,7 @@ func cascadeFaults(t *testing.T, c *cascadeChain) {
 		t.Run(name, func(t *testing.T) {
 			grant := c.Xuhui.grant(t, e, harness.Fields{}, nil)
 			meddle(t, func(in *nodepb.FetchRequest, offset int64, piece []byte) error {
-				if file && offset > 0 || !file && in.File == "" {
+				if file && offset > 0 || !file && len(in.Files) == 0 {
 					piece[len(piece)/2] ^= 1
 				}
 				return nil

@@ -41,7 +41,7 @@ func showGrantInterface(r *request) error {
 		examples[serving.Row] = curl(serving.Row, "-G"+strings.Repeat(" --data-urlencode key=VALUE", len(described.Key)))
 	}
 	return r.render("calls/interface", dict("Interface", described, "Address", address, "Examples", examples,
-		"ApplicationName", r.gw.Apps.Name(r.ctx, described.Application)))
+		"ServiceAddress", r.PublicURL+serving.ServicePath, "ApplicationName", r.gw.Apps.Name(r.ctx, described.Application)))
 }
 
 func sendGrantInterface(r *request) error {

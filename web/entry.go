@@ -7,6 +7,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
+	"github.com/catalogchain/catalogchain/gateway/serving"
 )
 
 // The pages about one entry, and the steps that are taken from them.
@@ -93,7 +94,12 @@ func showEntry(r *request) error {
 	if err != nil {
 		return err
 	}
-	p.More = dict("Similar", similar, "Version", r.describe(p.Level, p.Shown()))
+	binding, err := r.gw.Norms.Binding(p.Node)
+	if err != nil {
+		return err
+	}
+	p.More = dict("Services", binding.Services(p.Code), "ServiceAddress", r.PublicURL+serving.ServicePath,
+		"Similar", similar, "Version", r.describe(p.Level, p.Shown()))
 	return r.render("entry/overview", p)
 }
 

@@ -58,7 +58,7 @@ func showApplication(r *request) error {
 	if err != nil {
 		return err
 	}
-	if err := r.fill(dict("entry", offer.Entry, "mode", offer.Mode, "expires_at", sharing.YearAfter(time.Now()))); err != nil {
+	if err := r.fill(dict("entry", offer.Entry, "mode", cmp.Or(r.query("mode"), offer.Mode), "expires_at", sharing.YearAfter(time.Now()))); err != nil {
 		return err
 	}
 	open := slices.DeleteFunc(earlier.Items, func(grant sharing.Summary) bool { return !slices.Contains(grant.Actions, rules.Withdraw) })

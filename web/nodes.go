@@ -65,7 +65,11 @@ func changeNode(r *request) error {
 	if err != nil {
 		return err
 	}
-	if _, err := r.gw.Cascade.Change(r.ctx, r.who, id, cascade.NodeChange{Name: r.value("name"), Division: r.value("division")}); err != nil {
+	change := cascade.NodeChange{Name: r.value("name"), Division: r.value("division")}
+	if retire, restore := r.value("retire") != "", r.value("restore") != ""; retire != restore {
+		change.Retired = &retire
+	}
+	if _, err := r.gw.Cascade.Change(r.ctx, r.who, id, change); err != nil {
 		return err
 	}
 	return r.done("/nodes", "nodes.saved")

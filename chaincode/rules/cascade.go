@@ -24,10 +24,20 @@ var TransferNoun = fault.Text{EN: "transfer", ZH: "级联传输"}
 var ErrNotReceived = fault.Define(fault.Conflict, "transfer.not_received",
 	"this node has not acknowledged a transfer of these batches under the grant", "本节点尚未确认收到该授权下这些批次的级联传输")
 
+// ErrNotCopied keeps rows on their node under a grant that gives only answers.
+var ErrNotCopied = fault.Define(fault.Conflict, "transfer.mode",
+	"the data is on another node, and leaves it only under a grant by file, table or queue, which %s is not",
+	"数据存放于其他节点，只有文件、库表或消息队列方式的授权才能传输，而 %s 不是")
+
 var (
 	addressForm  = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9.-]{0,252}|\[[0-9A-Fa-f:.]{2,45}\]):[0-9]{1,5}$`)
 	divisionForm = regexp.MustCompile(`^([0-9]{6})?$`)
 )
+
+// Copied reports whether a grant of a mode lets the consumer's node hold a copy of the rows.
+func Copied(mode string) bool {
+	return mode == DeliverFile || mode == DeliverTable || mode == DeliverQueue
+}
 
 // announce records where the sending node answers the others.
 func (t *transaction) announce(endpoint *ledgerpb.Endpoint) (*stored, error) {
@@ -89,6 +99,9 @@ func (t *transaction) recordTransfer(transfer *ledgerpb.Transfer) (*stored, erro
 	}
 	if consumer.GetDisabled() {
 		return nil, ErrDisabled.New(consumer.Name)
+	}
+	if !Copied(grant.Mode) {
+		return nil, ErrNotCopied.New(grant.Id)
 	}
 	if since := transfer.Since; since != "" && t.get(ledgerpb.TransferKey(since)).GetTransfer().GetGrant() != grant.Id {
 		return nil, fault.ErrNotFound.New(TransferNoun, clip(since))

@@ -51,8 +51,6 @@ var (
 		"共享授权 %s 未经提供方同意用于主题目录并向第三方提供")
 	ErrNotGranted = fault.Define(fault.Forbidden, "thematic.not_granted",
 		"the item %q does not exist or is not granted", "信息项 %q 不存在或未获授权")
-	ErrSourceNode = fault.Define(fault.Conflict, "thematic.other_node",
-		"another node holds its data", "其数据存放于其他节点")
 	ErrDepth = fault.Define(fault.Invalid, "thematic.depth",
 		"thematic entries may build on each other %d deep, and never in a circle", "主题目录最多嵌套 %d 层，且不能循环引用")
 	ErrKeeps = fault.Define(fault.Invalid, "thematic.looser",
@@ -211,15 +209,15 @@ func (a *ancestry) derivable(entry *ledgerpb.Entry, content *ledgerpb.Content, d
 func (a *ancestry) usable(entry *ledgerpb.Entry, d *ledgerpb.Derivation, source int, origin *ledgerpb.Entry, from *ledgerpb.Content) error {
 	if err := CheckLive(origin); err != nil {
 		return err
-	} else if origin.Node != entry.Node {
-		return ErrSourceNode.New()
 	}
 	negative := a.get(ledgerpb.NegativeKey(origin.Code)).GetNegative()
 	var grant *ledgerpb.Grant
-	if id := d.Sources[source].Grant; id != "" || origin.Agency != entry.Agency {
+	if id := d.Sources[source].Grant; id != "" || origin.Agency != entry.Agency || origin.Node != entry.Node {
 		grant = a.get(ledgerpb.GrantKey(id)).GetGrant()
 		if grant.GetEntry() != origin.Code || grant.Consumer != entry.Agency || grant.Terms.GetEnvironment() == Development || !GivesRows(grant.Mode) {
 			return ErrNoGrant.New()
+		} else if origin.Node != entry.Node && !Copied(grant.Mode) {
+			return ErrNotCopied.New(id)
 		}
 		if err := CheckDeliverable(grant, origin, from, negative, a.now); err != nil {
 			return err

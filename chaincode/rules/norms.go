@@ -35,6 +35,18 @@ func (n Norms) Spellings(tag string) []string {
 	return []string{tag}
 }
 
+// Services gives those that are registered for an entry.
+func (n Norms) Services(entry string) (services []*ledgerpb.Service) {
+	for _, norms := range n {
+		for _, service := range norms.GetServices() {
+			if service.Entry == entry {
+				services = append(services, service)
+			}
+		}
+	}
+	return services
+}
+
 // Rules returns the published quality rules that an entry must meet. A derived entry's values may
 // be masked, and were checked at their source.
 func (n Norms) Rules(content *ledgerpb.Content) (binding []*ledgerpb.Rule) {
@@ -96,7 +108,7 @@ func CheckNorms(n *ledgerpb.Norms) error {
 	each(&c, "services", n.GetServices(), MaxNorms, (*ledgerpb.Service).GetName, func(service *ledgerpb.Service) {
 		name("name", service.GetName(), MaxName)
 		c.text("description", service.GetDescription(), MaxDescription)
-		if c.text("address", service.GetAddress(), MaxDescription); !serviceAddress.MatchString(service.GetAddress()) {
+		if c.text("address", service.GetAddress(), MaxDescription); (service.GetEntry() == "" || service.Address != "") && !serviceAddress.MatchString(service.GetAddress()) {
 			c.add("address", ErrForm.New("https://HOST/PATH"))
 		}
 	})

@@ -30,6 +30,13 @@ func init() {
 	})
 	update.Flags().String("name", "", "the new name")
 	update.Flags().String("division", "", "its six-digit division code")
+	for use, about := range map[string]string{
+		"retire": "Stop a node's writes, and all data to and from it; for the founder", "restore": "Put a retired node back in service; for the founder",
+	} {
+		remote(node, use+" ID", about, func(c *call) error {
+			return c.show("PATCH", "/nodes/"+url.PathEscape(c.args[0]), map[string]any{"retired": use == "retire"}, "id", "name", "state")
+		})
+	}
 	paged(remote(node, "traffic", "Sum up the transfers between each two nodes", func(c *call) error {
 		return c.list(c.path("/traffic"), "sender", "receiver", "grants", "transfers", "open", "rows", "size", "last")
 	}))

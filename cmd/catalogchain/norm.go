@@ -31,8 +31,8 @@ func init() {
 	rule.Bool("warn", false, "report a row that fails, and accept it")
 
 	service := publishing(norm, norms.KindService, "service NAME", "Register a service")
-	service.String("address", "", "its URL, without a query")
-	service.String("entry", "", "the entry whose data it serves")
+	service.String("address", "", "its own URL, without a query; needed only without an entry")
+	service.String("entry", "", "the entry whose data every node serves under this name")
 	service.String("description", "", "what it does")
 
 	addPolicyCommands(group("policy", "Keep the security policy: modes, masking, encryption and approvals by grade"))

@@ -37,13 +37,17 @@ var (
 // credentials and a description of their own, and their number makes a router's cost count.
 func (a *API) withData(rest http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		path, ours := strings.CutPrefix(r.URL.Path, serving.Path)
-		if !ours {
+		var call serving.Request
+		if path, ok := strings.CutPrefix(r.URL.Path, serving.Path); ok {
+			call.Grant, call.Operation, _ = strings.Cut(path, "/")
+		} else if named, ok := strings.CutPrefix(r.URL.Path, serving.ServicePath); ok && strings.LastIndexByte(named, '/') > 0 {
+			last := strings.LastIndexByte(named, '/') // a name may have one too
+			call.Service, call.Operation = named[:last], named[last+1:]
+		} else {
 			rest.ServeHTTP(w, r)
 			return
 		}
-		call := serving.Request{Secret: bearer(r), Address: access.Address(r.Context())}
-		call.Grant, call.Operation, _ = strings.Cut(path, "/")
+		call.Secret, call.Address = bearer(r), access.Address(r.Context())
 		call.Parameters, call.Unreadable = dataParameters(r)
 		buffer, _ := answerBuffers.Get().(*[]byte)
 		defer answerBuffers.Put(buffer)

@@ -27,6 +27,7 @@ type Report struct {
 	Records      uint64 `json:"records"`
 	Batches      uint64 `json:"batches"`
 	Deliveries   uint64 `json:"deliveries"`
+	Copies       uint64 `json:"copies" doc:"Batches that came from other nodes"`
 	Anchors      uint64 `json:"anchors"`
 	// Damaged counts what was found; Findings lists the first thousand.
 	Damaged   int          `json:"damaged"`

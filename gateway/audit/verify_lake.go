@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/catalogchain/catalogchain/gateway/index"
-	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -70,7 +69,7 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 	if gone > 0 {
 		v.skipped(say("%d delivered files that the lake no longer keeps", "数据湖已不再保存的 %d 个交付文件", gone))
 	}
-	if err := v.checkLogs(ctx, recorded); err != nil || !whole {
+	if err := errors.Join(v.checkCopies(ctx, recorded), v.checkLogs(ctx, recorded)); err != nil || !whole {
 		return err
 	}
 	return v.noteUnrecorded(recorded)
@@ -118,8 +117,6 @@ func (v *verification) noteUnrecorded(recorded map[string]bool) error {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return err
-		case name == lake.TransfersFolder: // checked against the ledger whenever it is read
-			return fs.SkipDir
 		case recorded[name] && entry.IsDir():
 			return fs.SkipDir
 		case !entry.IsDir() && !recorded[strings.TrimSuffix(name, path.Ext(name))]:

@@ -8,7 +8,6 @@ package cascade
 import (
 	"context"
 	"net"
-	"sync"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -31,7 +30,6 @@ type Service struct {
 	serving  *serving.Service
 	peers    *peers.Peers
 
-	turns sync.Map      // a grant's id to the channel that whoever works on its folder fills
 	owed  chan struct{} // signals new notes to fetch
 	flows flows
 }
@@ -45,6 +43,9 @@ func New(p *platform.Platform, sh *sharing.Service, sv *serving.Service, dial fu
 	p.Notes.Missing, sv.Relay = s.fetchNote, s.relay
 	sh.UseCopies(copies{s})
 	sh.Follow(s.follow)
+	if p.Cluster.Shared() { // another gateway may be receiving
+		return s, nil
+	}
 	return s, p.Lake.DropPartialTransfers()
 }
 
@@ -87,15 +88,8 @@ func (s *Service) write(ctx context.Context, command *ledgerpb.Command) error {
 }
 
 // takeTurn waits until nobody else works on a grant's folder.
-func (s *Service) takeTurn(ctx context.Context, grant string) (done func(), err error) {
-	kept, _ := s.turns.LoadOrStore(grant, make(chan struct{}, 1))
-	turn, _ := kept.(chan struct{})
-	select {
-	case turn <- struct{}{}:
-		return func() { <-turn }, nil
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+func (s *Service) takeTurn(ctx context.Context, grant string) (held context.Context, done func(), err error) {
+	return s.platform.Cluster.Lock(ctx, "transfers "+grant)
 }
 
 func (s *Service) relay(ctx context.Context, node string, in *nodepb.CallRequest) (out *nodepb.CallReply, err error) {

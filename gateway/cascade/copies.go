@@ -41,11 +41,11 @@ func (c copies) Current(ctx context.Context, permit *sharing.Permit) (*sharing.C
 	if !lake.ErrDamaged.Is(err) {
 		return kept, err
 	}
-	done, err := c.takeTurn(ctx, permit.Grant.Id)
+	turn, done, err := c.takeTurn(ctx, permit.Grant.Id)
 	if err != nil {
 		return nil, err
 	}
-	err = c.dropFolder(ctx, permit.Grant.Id)
+	err = c.dropFolder(turn, permit.Grant.Id)
 	if done(); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (c copies) At(ctx context.Context, permit *sharing.Permit, mark *sharing.Ma
 // refresh needs the other node only if the ledger shows that the copy is behind.
 func (s *Service) refresh(ctx context.Context, permit *sharing.Permit) (held, error) {
 	grant := permit.Grant.Id
-	done, err := s.takeTurn(ctx, grant)
+	ctx, done, err := s.takeTurn(ctx, grant)
 	if err != nil {
 		return held{}, err
 	}
@@ -141,7 +141,7 @@ func (s *Service) extracts(ctx context.Context, grant string, h held) (batches [
 		if record.GetTransfer().GetExtract() == nil {
 			return nil, sharing.ErrNoCopy.New()
 		}
-		batches = append(batches, extractOf(record.GetTransfer(), uint64(h.base)+uint64(i)))
+		batches = append(batches, sharing.ExtractOf(record.GetTransfer(), uint64(h.base)+uint64(i)))
 	}
 	return batches, err
 }

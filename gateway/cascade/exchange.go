@@ -43,12 +43,12 @@ func (e exchange) admit(ctx context.Context, id string, height uint64) error {
 	return nil
 }
 
-// permit reads a grant from the ledger. One for the interface gives answers, and never all rows at once.
+// permit reads a grant from the ledger. One that gives only answers never gives all rows at once.
 func (s *Service) permit(ctx context.Context, grant string) (*sharing.Permit, error) {
 	p, err := s.sharing.Permit(ctx, sharing.Use{Grant: grant, Who: access.Node})
 	if err != nil {
 		return nil, err
-	} else if p.Grant.Mode == rules.DeliverInterface || !rules.GivesRows(p.Grant.Mode) {
+	} else if !rules.Copied(p.Grant.Mode) {
 		return nil, sharing.ErrMode.New(grant, rules.SharingModes.Label(p.Grant.Mode))
 	}
 	return p, p.CheckAttached()
@@ -69,7 +69,7 @@ func (e exchange) Offer(ctx context.Context, in *nodepb.OfferRequest) (*nodepb.O
 	return &nodepb.OfferReply{Transfer: id, Height: e.platform.Index.Head().Height}, err
 }
 
-// Fetch checks the grant again for each file, and stops when the grant does.
+// Fetch checks the grant again for each stream, and stops when the grant does.
 func (e exchange) Fetch(ctx context.Context, in *nodepb.FetchRequest, to io.Writer) error {
 	t, err := e.recorded(ctx, in.Transfer)
 	if err := cmp.Or(err, e.admit(ctx, t.GetGrant(), 0)); err != nil {
@@ -87,7 +87,7 @@ func (e exchange) Fetch(ctx context.Context, in *nodepb.FetchRequest, to io.Writ
 	if err != nil {
 		return err
 	}
-	err = from.Send(ctx, batch, in.File, in.Offset, to)
+	err = from.Send(ctx, batch, in.Files, in.Offset, to)
 	if lake.ErrDamaged.Is(err) && t.Extract != nil { // the next offer makes it again
 		return cmp.Or(from.Remove(ctx, batch.LakeId), err)
 	}
@@ -98,7 +98,7 @@ func (e exchange) Fetch(ctx context.Context, in *nodepb.FetchRequest, to io.Writ
 func (e exchange) part(ctx context.Context, permit *sharing.Permit, t *ledgerpb.Transfer, number uint64) (*lake.Lake, *ledgerpb.Batch, error) {
 	if t.Extract != nil {
 		folder, err := e.platform.Lake.Transfers(t.Grant)
-		return folder, extractOf(t, 0), err
+		return folder, sharing.ExtractOf(t, 0), err
 	}
 	if !permit.HidesNothing() || number == 0 || !sharing.MarkOfTransfer(t).Has(number) {
 		return nil, nil, fault.ErrNotFound.New(rules.TransferNoun, t.Id)

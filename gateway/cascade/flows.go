@@ -58,7 +58,7 @@ func (s *Service) startBackflows(ctx context.Context, entry string) error {
 
 // flowsHere reports whether a grant's data comes to this node's lake from another's.
 func (s *Service) flowsHere(g *ledgerpb.Grant) bool {
-	return g.Amendment == nil && g.Mode != rules.DeliverInterface && s.nodeOf(g.Consumer) == s.platform.NodeID && s.nodeOf(g.Provider) != s.platform.NodeID
+	return g.Amendment == nil && rules.Copied(g.Mode) && s.nodeOf(g.Consumer) == s.platform.NodeID && s.nodeOf(g.Provider) != s.platform.NodeID
 }
 
 // advance gives each flow a goroutine while it has work, so a node that is down holds up no other's.
@@ -137,7 +137,7 @@ func (s *Service) spent(ctx context.Context, grant string) (bool, error) {
 func (s *Service) drop(ctx context.Context, grant string) error {
 	brief, cancel := context.WithTimeout(ctx, waitOut) // work on a grant that has ended stops sooner
 	defer cancel()
-	done, busy := s.takeTurn(brief, grant)
+	_, done, busy := s.takeTurn(brief, grant)
 	if busy != nil {
 		return ctx.Err()
 	}

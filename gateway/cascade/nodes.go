@@ -28,6 +28,7 @@ var (
 		"只有以 --ledger-listen 开放内置账本的节点才能接纳其他节点；在 Fabric 上请使用 network 命令")
 	ErrDivisionTaken = fault.Define(fault.Conflict, "node.division_taken",
 		"the node %q has this division code", "节点 %q 已使用该区划代码")
+	ErrRetireSelf   = fault.Define(fault.Conflict, "node.retire_self", "a node cannot retire itself", "节点不能停用自身")
 	ErrOrganization = fault.Define(fault.Invalid, "node.organization",
 		"the ledger cannot admit this organization: %s", "账本无法接纳该组织：%s")
 )
@@ -76,6 +77,7 @@ type Host interface {
 type NodeChange struct {
 	Name     string `json:"name,omitempty"`
 	Division string `json:"division,omitempty" doc:"Six digits, by GB/T 2260"`
+	Retired  *bool  `json:"retired,omitempty" doc:"A retired node writes nothing, and no data passes to or from it"`
 }
 
 // Nodes pages the chain's nodes, and asks each one for its height.
@@ -157,7 +159,7 @@ func (s *Service) Invitation(_ context.Context, p access.Principal, _ struct{}) 
 	return s.Host.Invitation(), nil
 }
 
-// Change renames a node or sets its division code. The chaincode takes this only from the founder.
+// Change renames, retires or restores a node, or sets its division code. The chaincode takes this only from the founder.
 func (s *Service) Change(ctx context.Context, p access.Principal, id string, in NodeChange) (Node, error) {
 	item, err := s.platform.Find(ledgerpb.NodeKey, nodeNoun, id)
 	if err := cmp.Or(p.Require(access.SysAdmin), err); err != nil {
@@ -165,6 +167,9 @@ func (s *Service) Change(ctx context.Context, p access.Principal, id string, in 
 	}
 	node := proto.CloneOf(item.GetNode())
 	node.Name, node.Division = cmp.Or(strings.TrimSpace(in.Name), node.Name), cmp.Or(strings.TrimSpace(in.Division), node.Division)
+	if node.Retired = *cmp.Or(in.Retired, &node.Retired); node.Retired && node.Id == s.platform.NodeID {
+		return Node{}, ErrRetireSelf.New().At("retired")
+	}
 	if err := s.checkDivision(node); err != nil {
 		return Node{}, err
 	}

@@ -51,9 +51,13 @@ func (s *Service) pull(ctx context.Context, permit *sharing.Permit, folder *lake
 	if err != nil {
 		return nil, err
 	}
+	earlier, err := s.superseded(ctx, t)
+	if err != nil {
+		return nil, err
+	}
 	for _, batch := range batches {
-		err := folder.Receive(ctx, batch, func(name string, to io.Writer) error {
-			return s.fetch(ctx, t.Sender, &nodepb.FetchRequest{Transfer: t.Id, Batch: batch.Number, File: name}, to)
+		err := folder.Receive(ctx, batch, earlier, func(names []string, to io.Writer) error {
+			return s.fetch(ctx, t.Sender, &nodepb.FetchRequest{Transfer: t.Id, Batch: batch.Number, Files: names}, to)
 		})
 		if err != nil {
 			return nil, err
@@ -69,9 +73,22 @@ func (s *Service) pull(ctx context.Context, permit *sharing.Permit, folder *lake
 // carried gives the ledger's records of the batches in a transfer.
 func (s *Service) carried(ctx context.Context, t *ledgerpb.Transfer) ([]*ledgerpb.Batch, error) {
 	if t.Extract != nil {
-		return []*ledgerpb.Batch{extractOf(t, 0)}, nil
+		return []*ledgerpb.Batch{sharing.ExtractOf(t, 0)}, nil
 	}
 	return s.sharing.BatchesOf(ctx, t.Entry, sharing.MarkOfTransfer(t))
+}
+
+// superseded gives the extracts of the copy that a transfer of all rows takes the place of.
+func (s *Service) superseded(ctx context.Context, t *ledgerpb.Transfer) ([]*ledgerpb.Batch, error) {
+	h, err := s.findHeld(ctx, t.Grant, "")
+	if err != nil || h.transfer == "" || t.Since != "" {
+		return nil, err
+	}
+	batches, err := s.extracts(ctx, t.Grant, h)
+	if sharing.ErrNoCopy.Is(err) { // it is of stored files
+		return nil, nil
+	}
+	return batches, err
 }
 
 func (s *Service) fetch(ctx context.Context, node string, in *nodepb.FetchRequest, to io.Writer) error {

@@ -27,14 +27,6 @@ func current(t *ledgerpb.Transfer, p *sharing.Permit) bool {
 	return t.GetGrant() == p.Grant.Id && t.Scope == p.Scope() && t.ResourceRevision >= p.ResourceRevision
 }
 
-// extractOf describes a transfer's extract as the lake wants a batch described.
-func extractOf(t *ledgerpb.Transfer, number uint64) *ledgerpb.Batch {
-	return &ledgerpb.Batch{
-		Entry: t.Entry, Number: number, LakeId: t.Id, Mode: t.Extract.Mode, Manifest: t.Extract.Manifest,
-		Received: t.Rows, Accepted: t.Rows, Encrypted: true,
-	}
-}
-
 // digestOf covers batches' manifests, and through them every byte.
 func digestOf(batches ...*ledgerpb.Batch) string {
 	var manifests strings.Builder
@@ -47,7 +39,7 @@ func digestOf(batches ...*ledgerpb.Batch) string {
 // offer returns the transfer that leads from the one held to the present. One that was interrupted
 // is offered again, so it is recorded, and counted against the quota, once.
 func (s *Service) offer(ctx context.Context, grant, heldID string) (string, error) {
-	done, err := s.takeTurn(ctx, grant)
+	ctx, done, err := s.takeTurn(ctx, grant)
 	if err != nil {
 		return "", err
 	}
@@ -86,7 +78,7 @@ func (s *Service) stillHas(ctx context.Context, t *ledgerpb.Transfer) bool {
 	}
 	folder, err := s.platform.Lake.Transfers(t.Grant)
 	if err == nil {
-		_, err = folder.Batch(ctx, extractOf(t, 0))
+		_, err = folder.Batch(ctx, sharing.ExtractOf(t, 0))
 	}
 	return err == nil
 }
@@ -113,10 +105,10 @@ func (s *Service) prepare(ctx context.Context, permit *sharing.Permit, held *led
 	}
 	// A manifest names its rows' attachments.
 	if permit.HidesNothing() && !slices.ContainsFunc(batches, func(b *ledgerpb.Batch) bool { return b.Attachments > 0 }) {
-		fresh, err := s.lacking(ctx, batches, held)
+		fresh, fit, err := s.lacking(ctx, batches, held)
 		if err != nil {
 			return nil, err
-		} else if !outdatesRows(fresh) {
+		} else if fit {
 			t.Since, t.Digest = held.GetId(), digestOf(batches...)
 			for _, batch := range fresh {
 				count(t, batch)
@@ -127,33 +119,27 @@ func (s *Service) prepare(ctx context.Context, permit *sharing.Permit, held *led
 	return t, s.extract(ctx, t, permit, nil)
 }
 
-// lacking opens the batches that a transfer of stored files, or nil, did not bring. It stops once
-// they cannot go as they are.
-func (s *Service) lacking(ctx context.Context, batches []*ledgerpb.Batch, held *ledgerpb.Transfer) (fresh []*lake.Batch, err error) {
-	for _, record := range batches {
+// lacking opens the batches that a transfer of stored files, or nil, did not bring, and reports
+// whether they are fit to go as they are: all their accepted rows are current, and have nothing but their items.
+func (s *Service) lacking(ctx context.Context, batches []*ledgerpb.Batch, held *ledgerpb.Transfer) (fresh []*lake.Batch, fit bool, err error) {
+	for i, record := range batches {
 		if held != nil && sharing.MarkOfTransfer(held).Has(record.Number) {
 			continue
 		}
 		batch, err := s.platform.Lake.Batch(ctx, record)
-		if err != nil {
-			return nil, err
+		// A row's order is a value of the source's that no grant covers, and may put it behind one that came earlier.
+		if err != nil || batch.Ordered > 0 || batch.Columns.Keyed() && (i < len(batches)-1 || batch.Repeated+batch.Deleting > 0) {
+			return nil, false, err
 		}
-		if fresh = append(fresh, batch); outdatesRows(fresh) {
-			break
-		}
+		fresh = append(fresh, batch)
 	}
-	return fresh, nil
-}
-
-// outdatesRows reports whether batches may hold rows that they themselves replace or delete.
-func outdatesRows(batches []*lake.Batch) bool {
-	return len(batches) > 0 && batches[0].Columns.Keyed() && (len(batches) > 1 || batches[0].Repeated+batches[0].Deleting > 0)
+	return fresh, true, nil
 }
 
 func count(t *ledgerpb.Transfer, batch *lake.Batch) {
 	t.Rows += batch.Accepted
-	for _, file := range batch.AcceptedFiles() {
-		t.Size += uint64(file.Size)
+	for _, file := range batch.Outgoing() {
+		t.Size += uint64(file.Size + file.Packed)
 	}
 }
 
@@ -182,7 +168,11 @@ func (s *Service) extract(ctx context.Context, t *ledgerpb.Transfer, permit *sha
 	}
 	defer writer.Close()
 	writer.Quick = true
-	if err := rows.Extract(ctx, writer); err != nil {
+	write := rows.Extract
+	if rows.Carries() {
+		write = rows.Pack
+	}
+	if err := write(ctx, writer); err != nil {
 		return err
 	}
 	batch, err := writer.Commit(ctx)

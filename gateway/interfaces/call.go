@@ -146,6 +146,9 @@ func (s Settings) next(body map[string]any, got fetched) any {
 }
 
 func (s *Service) fetch(ctx context.Context, i Interface, items []*ledgerpb.Item, body map[string]any, use func(*payload.Record) error) (got fetched, err error) {
+	if i.HandedOver {
+		return got, ErrHandedOver.New()
+	}
 	message, err := s.post(ctx, i, body)
 	if err != nil {
 		return got, err

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -27,6 +28,11 @@ import (
 var ErrSecretAgain = fault.Define(fault.Invalid, "interface.secret_again",
 	"give the secret again: the stored one serves only the address and authority that it was given for", "请重新填写密钥：已保存的密钥只用于原来的地址和证书颁发机构")
 
+// ErrHandedOver keeps one agency's fixed values, which may be secrets, from serving the next.
+var ErrHandedOver = fault.Define(fault.Conflict, "interface.handed_over",
+	"the entry has been handed over, and the earlier agency's fixed parameters stay with it; register the interface again",
+	"目录已移交，原部门设定的固定参数不随之移交，请重新登记服务接口")
+
 var noun = fault.Text{EN: "a registered interface of the entry", ZH: "该目录登记的服务接口"}
 
 // Interface is an entry's registered interface. An entry has at most one.
@@ -37,8 +43,16 @@ type Interface struct {
 	Settings
 	HasSecret bool      `json:"has_secret"`
 	SavedAt   time.Time `json:"saved_at"`
+	// HandedOver says that another agency fixed some parameters. Those are left out, and it is not called.
+	HandedOver bool `json:"handed_over,omitempty" doc:"The entry's earlier agency had fixed parameters; register it again, with your own"`
 
 	sealed []byte
+}
+
+// stored is what is kept of an interface, beside its secret.
+type stored struct {
+	Settings
+	Agency string `json:"agency"` // that registered it
 }
 
 // Registration registers an interface, or changes it.
@@ -110,7 +124,7 @@ func (s *Service) Register(ctx context.Context, who access.Principal, code strin
 			return Interface{}, err
 		}
 	}
-	settings, err := json.Marshal(i.Settings)
+	settings, err := json.Marshal(stored{i.Settings, i.Agency})
 	if err != nil {
 		return Interface{}, err
 	}
@@ -155,7 +169,13 @@ func (s *Service) scan(row store.Row) (i Interface, err error) {
 	}
 	i.EntryName, i.Agency = item.GetEntry().GetLive().GetName(), item.GetEntry().GetAgency()
 	i.HasSecret, i.SavedAt = len(i.sealed) > 0, time.UnixMilli(saved).UTC()
-	return i, json.Unmarshal(settings, &i.Settings)
+	var kept stored
+	err = json.Unmarshal(settings, &kept)
+	if i.Settings = kept.Settings; kept.Agency != i.Agency {
+		i.Parameters = slices.DeleteFunc(i.Parameters, func(p Parameter) bool { return p.Value != "" })
+		i.HandedOver = len(i.Parameters) < len(kept.Parameters)
+	}
+	return i, err
 }
 
 // Of returns an entry's interface. It checks no role, and is for other use cases.

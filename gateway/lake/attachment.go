@@ -99,7 +99,13 @@ func (l *Lake) Kept(ctx context.Context, record *ledgerpb.Batch) ([]Attachment, 
 	for i, file := range b.Attachments {
 		kept[i] = Attachment{file.Title, file.Size, file.Digest, record.Number, file.Owners == nil, b, file}
 	}
-	return kept, nil
+	err = b.eachParcel(ctx, func(list []packed) error {
+		for _, file := range list {
+			kept = append(kept, Attachment{file.Title, file.Size, file.Digest, file.Batch, false, b, file.File})
+		}
+		return nil
+	})
+	return kept, err
 }
 
 // Attachments finds the files that belong to rows. It holds the manifests of the batches that have any.

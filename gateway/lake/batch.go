@@ -99,6 +99,10 @@ func (l *Lake) Verify(ctx context.Context, record *ledgerpb.Batch) error {
 	if err := b.CheckFiles(ctx); err != nil || b.RowRoot == "" { // an extract has none
 		return err
 	}
+	return b.checkRows(ctx)
+}
+
+func (b *Batch) checkRows(ctx context.Context) error {
 	var tree Tree
 	if err := b.scan(ctx, Raw, false, tree.addAll); err != nil {
 		return err

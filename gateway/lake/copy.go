@@ -1,7 +1,6 @@
 package lake
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -16,14 +15,6 @@ import (
 
 // TransfersFolder has a folder for each grant whose data passes between this node and another.
 const TransfersFolder = "transfers"
-
-// maxChunk bounds the memory that another node's manifest can ask for.
-const maxChunk = 16 << 20
-
-// ErrAltered refuses bytes from another node that are not the ones it put on the ledger.
-var ErrAltered = fault.Define(fault.Conflict, "transfer.altered",
-	"the file %s arrived other than the ledger has it, from byte %d on; none of it was kept",
-	"收到的文件 %s 自第 %d 字节起与链上摘要不符，已全部丢弃")
 
 // Transfers is the lake of one grant's transfers. Other nodes choose the names of what is in it, so
 // it is kept apart from the node's own batches.
@@ -49,6 +40,14 @@ func (l *Lake) DropPartialTransfers() error { return l.dropPartial(TransfersFold
 type subStore struct {
 	whole Store
 	dir   string
+}
+
+// outermost gives a file's name in the whole store.
+func outermost(store Store, name string) (Store, string) {
+	if part, ok := store.(subStore); ok {
+		return part.whole, path.Join(part.dir, name)
+	}
+	return store, name
 }
 
 func (s subStore) Create(ctx context.Context, name string) (Upload, error) {
@@ -78,34 +77,53 @@ func (s subStore) List(ctx context.Context, folder string) iter.Seq2[Stored, err
 	}
 }
 
-// AcceptedFiles are the files of the accepted rows: all of a batch that may go to another node.
-func (m *Manifest) AcceptedFiles() (files []File) {
+// Outgoing are the files of the accepted rows, and the parcels. Nothing else of a batch may go to
+// another node, but what those list.
+func (m *Manifest) Outgoing() (files []File) {
 	for _, run := range m.Views[Accepted] {
 		files = append(files, m.Runs[run]...)
 	}
-	return files
+	return append(files, m.Parcels...)
 }
 
-// Send writes, from an offset on, one of a batch's AcceptedFiles or, without a name, its manifest.
-func (l *Lake) Send(ctx context.Context, record *ledgerpb.Batch, name string, offset int64, to io.Writer) error {
+// Send writes, from an offset on, some files one after another: a batch's Outgoing ones, or those
+// of one parcel. Without names it writes the manifest.
+func (l *Lake) Send(ctx context.Context, record *ledgerpb.Batch, names []string, offset int64, to io.Writer) error {
 	b, err := l.Batch(ctx, record)
 	if err != nil {
 		return err
-	}
-	if name == "" {
+	} else if len(names) == 0 {
 		return b.sendManifest(ctx, offset, to)
 	}
-	files := b.AcceptedFiles()
-	i := slices.IndexFunc(files, func(f File) bool { return f.Name == name })
-	if i < 0 || offset < 0 {
-		return fault.ErrNotFound.New(fault.Text{EN: "file", ZH: "文件"}, path.Join(b.dir, name))
+	files := b.Outgoing()
+	if i := slices.IndexFunc(b.Parcels, func(parcel File) bool { return parcel.lists(names[0]) }); i >= 0 {
+		list, err := b.parcel(ctx, b.Parcels[i])
+		if files = filesOf(list); err != nil {
+			return err
+		}
 	}
-	chunks, err := l.openChunked(ctx, b.dir, files[i])
+	for _, name := range names { // in the order listed, and so each only once
+		i := slices.IndexFunc(files, func(f File) bool { return f.Name == name })
+		if i < 0 || offset < 0 {
+			return fault.ErrNotFound.New(fault.Text{EN: "file", ZH: "文件"}, path.Join(b.dir, name))
+		}
+		if offset < files[i].Size {
+			if err := b.sendFile(ctx, files[i], offset, to); err != nil {
+				return err
+			}
+		}
+		offset, files = max(offset-files[i].Size, 0), files[i+1:]
+	}
+	return nil
+}
+
+func (b *Batch) sendFile(ctx context.Context, file File, offset int64, to io.Writer) error {
+	chunks, err := b.lake.openChunked(ctx, b.dir, file)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = chunks.plain.Close() }() // only read
-	for size := files[i].ChunkSize; offset < files[i].Size; offset += size - offset%size {
+	for size := file.ChunkSize; offset < file.Size; offset += size - offset%size {
 		chunk, err := chunks.chunk(int(offset / size))
 		if err == nil {
 			_, err = to.Write(chunk[offset%size:])
@@ -130,104 +148,31 @@ func (b *Batch) sendManifest(ctx context.Context, offset int64, to io.Writer) er
 	return err
 }
 
-// Receive stores, under this node's keys, whatever it lacks of a batch that another node's Send
-// gives to fetch. No byte is stored before it has been checked against the ledger's record.
-func (l *Lake) Receive(ctx context.Context, record *ledgerpb.Batch, fetch func(name string, to io.Writer) error) error {
+// HasBatch reports whether there is anything of a batch.
+func (l *Lake) HasBatch(ctx context.Context, id string) (bool, error) {
+	dir, err := within("batches", id)
+	if err != nil {
+		return false, err
+	}
+	return l.store.Has(ctx, dir)
+}
+
+// HasBatches reports whether there is anything of any batch.
+func (l *Lake) HasBatches(ctx context.Context) (bool, error) { return l.store.Has(ctx, "batches") }
+
+// VerifyCopy is Verify for a batch that Receive stored. The root also covers rows that were set aside
+// or erased, so it is worked out only if there are none.
+func (l *Lake) VerifyCopy(ctx context.Context, record *ledgerpb.Batch) error {
 	b, err := l.Batch(ctx, record)
-	if ErrDamaged.Is(err) {
-		if err = l.receiveManifest(ctx, record, fetch); err == nil {
-			b, err = l.Batch(ctx, record)
-		}
-	}
 	if err != nil {
 		return err
 	}
-	for _, file := range b.AcceptedFiles() {
-		if err := b.receiveFile(ctx, file, fetch); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// receiveManifest first drops the files of any manifest that this one has superseded.
-func (l *Lake) receiveManifest(ctx context.Context, record *ledgerpb.Batch, fetch func(string, io.Writer) error) error {
-	if err := l.Remove(ctx, record.LakeId); err != nil {
+	if err := b.checkEach(ctx, b.Outgoing()); err != nil {
 		return err
 	}
-	name, err := manifestPath(path.Join("batches", record.LakeId), record.Manifest, record.Encrypted)
-	if err != nil {
+	err = b.eachParcel(ctx, func(list []packed) error { return b.checkEach(ctx, filesOf(list)) })
+	if err != nil || b.RowRoot == "" || !slices.Equal(b.Views[Raw], b.Views[Accepted]) {
 		return err
 	}
-	var data bytes.Buffer
-	whole := checkedWriter{to: &data, name: name, file: File{Size: maxManifest, ChunkSize: maxManifest, Chunks: []string{record.Manifest}}}
-	if err := fetch("", &whole); err != nil {
-		return err
-	}
-	if err := whole.pass(whole.pending); err != nil {
-		return err
-	}
-	return l.writeFile(ctx, name, data.Bytes())
-}
-
-func (b *Batch) receiveFile(ctx context.Context, file File, fetch func(string, io.Writer) error) error {
-	name, err := within(b.dir, file.Name)
-	if err != nil {
-		return err
-	} else if file.ChunkSize > maxChunk {
-		return ErrAltered.New(name, 0)
-	}
-	if held, err := b.lake.store.Has(ctx, name); held || err != nil {
-		return err
-	}
-	out, err := b.lake.createFile(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer out.upload.Abort()
-	checked := checkedWriter{to: out, name: name, file: file}
-	if err := fetch(file.Name, &checked); err != nil {
-		return err
-	} else if checked.passed != file.Size {
-		return ErrAltered.New(name, checked.passed)
-	}
-	return out.commit()
-}
-
-// checkedWriter passes a file on chunk by chunk, each once it has matched its digest.
-type checkedWriter struct {
-	to      io.Writer
-	name    string
-	file    File
-	passed  int64
-	pending []byte
-}
-
-func (w *checkedWriter) Write(p []byte) (int, error) {
-	for rest := p; len(rest) > 0; {
-		size := int(min(w.file.ChunkSize, w.file.Size-w.passed))
-		if size <= 0 {
-			return 0, ErrAltered.New(w.name, w.passed)
-		}
-		chunk := rest[:min(len(rest), size-len(w.pending))]
-		if rest = rest[len(chunk):]; len(chunk) < size {
-			if w.pending = append(w.pending, chunk...); len(w.pending) < size {
-				continue
-			}
-			chunk, w.pending = w.pending, w.pending[:0]
-		}
-		if err := w.pass(chunk); err != nil {
-			return 0, err
-		}
-	}
-	return len(p), nil
-}
-
-func (w *checkedWriter) pass(chunk []byte) error {
-	if number := int(w.passed / w.file.ChunkSize); number >= len(w.file.Chunks) || Digest(chunk) != w.file.Chunks[number] {
-		return ErrAltered.New(w.name, w.passed)
-	}
-	w.passed += int64(len(chunk))
-	_, err := w.to.Write(chunk)
-	return err
+	return b.checkRows(ctx)
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -18,7 +19,7 @@ func TestAnotherLakeTakesOnlyTheBytesOnTheLedger(t *testing.T) {
 	batch := from.write(Spec{Mode: Replace, Columns: Columns{{Name: "a", Type: Text}}}, append(rows, Row{Values: Texts("x"), Note: "bad"}))
 	record := batch.Record()
 	for _, run := range batch.Runs {
-		if err := from.Send(t.Context(), record, run[0].Name, 0, io.Discard); (err == nil) != (run[0].Name == batch.AcceptedFiles()[0].Name) {
+		if err := from.Send(t.Context(), record, []string{run[0].Name}, 0, io.Discard); (err == nil) != (run[0].Name == batch.Outgoing()[0].Name) {
 			t.Errorf("sending %s: %v", run[0].Name, err)
 		}
 	}
@@ -29,15 +30,15 @@ func TestAnotherLakeTakesOnlyTheBytesOnTheLedger(t *testing.T) {
 		"longer":  func(b []byte) []byte { return append(b, 0) },
 	}
 	for kind, change := range changes {
-		for _, changed := range []string{"", batch.AcceptedFiles()[0].Name} {
+		for _, changed := range []string{"", batch.Outgoing()[0].Name} {
 			to := newLake(t, defaultLimits)
-			err := to.Receive(t.Context(), record, func(name string, w io.Writer) error {
+			err := to.Receive(t.Context(), record, nil, func(names []string, w io.Writer) error {
 				var whole, rest bytes.Buffer
-				check(t, from.Send(t.Context(), record, name, 0, &whole))
+				check(t, from.Send(t.Context(), record, names, 0, &whole))
 				broke := random.IntN(whole.Len())
-				check(t, from.Send(t.Context(), record, name, int64(broke), &rest))
+				check(t, from.Send(t.Context(), record, names, int64(broke), &rest))
 				data := append(whole.Bytes()[:broke], rest.Bytes()...)
-				if name == changed {
+				if strings.Join(names, "") == changed {
 					data = change(data)
 				}
 				for piece := range slices.Chunk(data, 1+random.IntN(2*chunkSize)) {
@@ -50,6 +51,7 @@ func TestAnotherLakeTakesOnlyTheBytesOnTheLedger(t *testing.T) {
 			if kind == "none" {
 				check(t, err)
 				wantRows(t, to.open(record).Rows(t.Context(), Accepted), rows)
+				check(t, to.VerifyCopy(t.Context(), record))
 			} else if !ErrAltered.Is(err) {
 				t.Errorf("%s in %q: got %v", kind, changed, err)
 			}

@@ -51,6 +51,7 @@ type Manifest struct {
 	SetAside uint64  `json:"set_aside"`
 	Repeated uint64  `json:"repeated"` // accepted rows whose key an earlier one has too
 	Deleting uint64  `json:"deleting"` // accepted rows that delete their key
+	Ordered  uint64  `json:"ordered"`  // accepted rows that have an order from their source
 	RowRoot  string  `json:"row_root"`
 
 	// A run is files of rows in the order received. A view names the runs that it interleaves.
@@ -58,6 +59,8 @@ type Manifest struct {
 	Views map[View][]string `json:"views"`
 	// Attachments are files kept as they came, such as the one that the rows were read from.
 	Attachments []File `json:"attachments,omitempty"`
+	// Parcels list the rows' attachments in a batch that was made for another node.
+	Parcels []File `json:"parcels,omitempty"`
 }
 
 // File is one stored file. Its size and digests are those of the plain bytes.
@@ -68,6 +71,7 @@ type File struct {
 	Title     string   `json:"title,omitempty"`  // of an attachment: its provider's name for it
 	Digest    string   `json:"digest,omitempty"` // of an attachment, whole
 	Owners    []string `json:"owners,omitempty"` // of an attachment: the marks of its rows
+	Packed    int64    `json:"packed,omitempty"` // of a parcel: the size of the files that it lists
 	ChunkSize int64    `json:"chunk_size"`
 	Chunks    []string `json:"chunks"`
 }
@@ -85,7 +89,7 @@ func (m *Manifest) Stored() (rows uint64) {
 
 // files lists every file that the manifest covers.
 func (m *Manifest) files() []File {
-	files := slices.Clone(m.Attachments)
+	files := slices.Concat(m.Attachments, m.Parcels)
 	for _, run := range m.Runs {
 		files = append(files, run...)
 	}

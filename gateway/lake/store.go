@@ -113,6 +113,8 @@ func (f Folder) List(ctx context.Context, folder string) iter.Seq2[Stored, error
 
 // copyStored copies a file as it is stored. Within one disk, that is a second name for it.
 func copyStored(ctx context.Context, from Store, name string, to Store, copyName string) error {
+	from, name = outermost(from, name)
+	to, copyName = outermost(to, copyName)
 	source, local := from.(Folder)
 	if target, ok := to.(Folder); ok && local && durable.Link(source.path(name), target.path(copyName)) == nil {
 		return nil

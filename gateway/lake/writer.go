@@ -129,6 +129,9 @@ func (w *Writer) Write(ctx context.Context, row Row) error {
 	} else if m.Accepted++; row.Op == Delete {
 		m.Deleting++
 	}
+	if row.Order != 0 && row.Note == "" {
+		m.Ordered++
+	}
 	if row.Position, row.Salt = int64(m.Received), (Salt{}); !w.rootless {
 		row.Salt = w.salts.Next()
 	}

@@ -64,7 +64,8 @@ var places = []struct{ field, xml, dcat string }{
 
 // applicationFields are those of a relayed application and its answer, which are JSON in either format.
 var applicationFields = []string{
-	"id", "entry", "applicant", "basis", "scenario", "items", "mode", "expires_at", "withdrawn", "grant", "state", "reason", "masks", "filtered",
+	"id", "entry", "applicant", "basis", "scenario", "items", "mode", "expires_at", "amends", "kind", "why", "withdrawn",
+	"grant", "state", "reason", "masks", "filtered",
 }
 
 // FieldNames lists what a mapping can place.
@@ -84,6 +85,7 @@ var vocabularies = map[string]rules.Vocabulary{
 	"format": rules.Formats, "cycle": rules.Cycles, "sharing": rules.Sharing, "modes": rules.SharingModes, "opening": rules.Opening,
 	"grade": rules.Grades, "item.type": rules.ItemTypes, "item.grade": rules.Grades, "item.personal": rules.Personal,
 	"item.sharing": rules.Sharing, "item.opening": rules.Opening, "application.mode": rules.SharingModes, "application.state": rules.GrantStates,
+	"application.kind": rules.Amendments,
 	"status": {
 		{Value: rules.StatePublished, Label: rules.States.Label(rules.StatePublished)},
 		{Value: withdrawn, Label: rules.States.Label(rules.StateOffline)},

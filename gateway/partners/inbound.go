@@ -31,6 +31,9 @@ type Application struct {
 	Items     []string `json:"items,omitzero"`
 	Mode      string   `json:"mode,omitempty"`
 	ExpiresAt string   `json:"expires_at,omitempty"`
+	Amends    string   `json:"amends,omitempty" doc:"Of a request to renew or change a grant: the id of its application on the applicant's platform"`
+	Kind      string   `json:"kind,omitempty" doc:"Of such a request: renew (the default) or change"`
+	Why       string   `json:"why,omitempty" doc:"Of such a request: its reason"`
 	Withdrawn bool     `json:"withdrawn,omitempty" doc:"The applicant no longer wants it"`
 }
 
@@ -54,8 +57,7 @@ func (s *Service) Receive(ctx context.Context, who access.Principal, id string, 
 		return Answer{}, rules.ErrForm.New(".{1,200}").At("id")
 	}
 	ctx, clerk := ledger.WithKey(ctx, ""), p.actor(access.Cataloger)
-	grantID, err := store.Value[string](s.platform.DB.QueryRowContext(ctx,
-		"SELECT grant_id FROM partner_applications WHERE partner = $1 AND outside = $2 AND inbound", p.ID, in.ID))
+	grantID, err := s.filed(ctx, p, in.ID)
 	if errors.Is(err, sql.ErrNoRows) {
 		if in.Withdrawn {
 			return Answer{State: p.theirs("application.state", rules.GrantWithdrawn)}, nil
@@ -85,28 +87,75 @@ func (s *Service) Receive(ctx context.Context, who access.Principal, id string, 
 	return answer, err
 }
 
+// filed gives the grant that an outside id stands for, or sql.ErrNoRows.
+func (s *Service) filed(ctx context.Context, p Partner, outside string) (string, error) {
+	return store.Value[string](s.platform.DB.QueryRowContext(ctx,
+		"SELECT grant_id FROM partner_applications WHERE partner = $1 AND outside = $2 AND inbound", p.ID, outside))
+}
+
 func (s *Service) file(ctx context.Context, p Partner, in Application) (string, error) {
-	for _, field := range [][2]string{{"entry", in.Entry}, {"applicant", in.Applicant}, {"scenario", in.Scenario}} {
-		if field[1] == "" {
-			return "", fault.ErrRequired.New().At(field[0])
-		}
+	file := s.apply
+	if in.Amends != "" {
+		file = s.amend
 	}
-	o, err := s.offerTo(ctx, p)
-	live := o.content(o.reader.Record(ledgerpb.EntryKey(catalog.ParseCode(in.Entry))).GetEntry())
-	if err := cmp.Or(err, o.reader.Err); err != nil {
-		return "", err
-	} else if live == nil {
-		return "", fault.ErrNotFound.New(rules.EntryNoun, in.Entry).At("entry")
-	}
-	// The ledger's digest of the purpose thus covers the outside id, and the provider sees who asks.
-	application := sharing.Application{
-		Entry: in.Entry, Items: in.Items, Mode: p.ours("application.mode", in.Mode), ExpiresAt: in.ExpiresAt, Terms: sharing.Terms{App: p.App},
-		Purpose: sharing.Purpose{Basis: in.Basis, Scenario: fmt.Sprintf("%s（%s，申请编号 %s）", in.Scenario, in.Applicant, in.ID)},
-	}
-	once := ledger.WithKey(ctx, fmt.Sprintf("relayed-%x", sha256.Sum256([]byte(in.ID))))
-	grant, err := s.sharing.Apply(once, p.actor(access.Cataloger), application)
+	grant, err := file(ledger.WithKey(ctx, fmt.Sprintf("relayed-%x", sha256.Sum256([]byte(in.ID)))), p, in)
 	if err == nil {
 		err = s.link(ctx, p, Relayed{Grant: grant.ID, Inbound: true, OutsideID: in.ID}, nil)
 	}
 	return grant.ID, err
+}
+
+// cite has the ledger's digest of a text cover the outside id, and lets the provider see who asks.
+func (in Application) cite(text string) string {
+	return fmt.Sprintf("%s（%s，申请编号 %s）", text, in.Applicant, in.ID)
+}
+
+func require(fields ...[2]string) error {
+	for _, field := range fields {
+		if field[1] == "" {
+			return fault.ErrRequired.New().At(field[0])
+		}
+	}
+	return nil
+}
+
+// checkOffered refuses an entry that the partner is not, or no longer, offered.
+func (s *Service) checkOffered(ctx context.Context, p Partner, code string) error {
+	o, err := s.offerTo(ctx, p)
+	live := o.content(o.reader.Record(ledgerpb.EntryKey(catalog.ParseCode(code))).GetEntry())
+	if err := cmp.Or(err, o.reader.Err); err != nil || live != nil {
+		return err
+	}
+	return fault.ErrNotFound.New(rules.EntryNoun, code).At("entry")
+}
+
+func (s *Service) apply(ctx context.Context, p Partner, in Application) (sharing.Grant, error) {
+	missing := require([2]string{"entry", in.Entry}, [2]string{"applicant", in.Applicant}, [2]string{"scenario", in.Scenario})
+	if err := cmp.Or(missing, s.checkOffered(ctx, p, in.Entry)); err != nil {
+		return sharing.Grant{}, err
+	}
+	return s.sharing.Apply(ctx, p.actor(access.Cataloger), sharing.Application{
+		Entry: in.Entry, Items: in.Items, Mode: p.ours("application.mode", in.Mode), ExpiresAt: in.ExpiresAt, Terms: sharing.Terms{App: p.App},
+		Purpose: sharing.Purpose{Basis: in.Basis, Scenario: in.cite(in.Scenario)},
+	})
+}
+
+// amend takes from a request only what its kind may alter.
+func (s *Service) amend(ctx context.Context, p Partner, in Application) (sharing.Grant, error) {
+	id, err := s.filed(ctx, p, in.Amends)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = fault.ErrNotFound.New(rules.GrantNoun, fmt.Sprintf("%.*s", maxID, in.Amends)).At("amends")
+	}
+	item, readErr := s.platform.Index.Get(ledgerpb.GrantKey(id))
+	missing := require([2]string{"applicant", in.Applicant}, [2]string{"why", in.Why})
+	if err := cmp.Or(err, readErr, missing, s.checkOffered(ctx, p, item.GetGrant().GetEntry())); err != nil {
+		return sharing.Grant{}, err
+	}
+	request := sharing.Amendment{Kind: cmp.Or(p.ours("application.kind", in.Kind), rules.Renew), Reason: in.cite(in.Why)}
+	if request.Kind == rules.Renew {
+		request.ExpiresAt = in.ExpiresAt
+	} else if request.Items, request.Basis = in.Items, in.Basis; in.Scenario != "" {
+		request.Scenario = in.cite(in.Scenario)
+	}
+	return s.sharing.Amend(ctx, p.actor(access.Cataloger), id, request)
 }

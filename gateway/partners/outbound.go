@@ -70,7 +70,7 @@ func (s *Service) link(ctx context.Context, p Partner, r Relayed, problem error)
 func (s *Service) relayAll(ctx context.Context, p Partner) (relayed int, err error) {
 	var grants []*ledgerpb.Grant
 	err = s.platform.Index.Since(index.GrantsOf(p.ID), 0, func(item index.Item) error {
-		if grant := item.GetGrant(); grant.Provider == p.ID && grant.Amendment == nil && grant.AskedAt != 0 {
+		if grant := item.GetGrant(); grant.Provider == p.ID && grant.AskedAt != 0 {
 			grants = append(grants, grant)
 		}
 		return nil
@@ -100,7 +100,7 @@ func (s *Service) relayAll(ctx context.Context, p Partner) (relayed int, err err
 }
 
 func ended(state string) bool {
-	return slices.Contains([]string{rules.GrantRefused, rules.GrantRevoked, rules.GrantWithdrawn, rules.GrantExpired}, state)
+	return slices.Contains([]string{rules.GrantRefused, rules.GrantRevoked, rules.GrantWithdrawn, rules.GrantExpired, rules.GrantEffected}, state)
 }
 
 func (s *Service) relay(ctx context.Context, p Partner, r *Relayed, over bool) error {
@@ -118,6 +118,7 @@ func (s *Service) relay(ctx context.Context, p Partner, r *Relayed, over bool) e
 	answer, err := s.ask(ctx, p, Application{
 		ID: grant.ID, Entry: entry, Applicant: grant.ConsumerName, Basis: grant.Basis, Scenario: grant.Scenario, Items: grant.Items,
 		Mode: grant.Mode, ExpiresAt: grant.ExpiresAt.Format(time.RFC3339Nano), Withdrawn: over,
+		Amends: grant.Amends, Kind: grant.Kind, Why: grant.Why,
 	})
 	if err != nil {
 		return err
@@ -152,6 +153,7 @@ func (s *Service) ask(ctx context.Context, p Partner, a Application) (answer Ans
 	request := new(element)
 	for field, value := range map[string]string{
 		"id": a.ID, "entry": a.Entry, "applicant": a.Applicant, "basis": a.Basis, "scenario": a.Scenario, "mode": a.Mode, "expires_at": a.ExpiresAt,
+		"amends": a.Amends, "kind": a.Kind, "why": a.Why,
 	} {
 		p.put(request, "application."+field, value)
 	}
@@ -182,10 +184,15 @@ func (s *Service) ask(ctx context.Context, p Partner, a Application) (answer Ans
 // follow gives the step, if any, that brings a grant into line with the partner's answer.
 func follow(grant sharing.Grant, answer Answer) (step sharing.Step, err error) {
 	may := func(action string) bool { return slices.Contains(grant.Actions, action) }
-	switch active := answer.State == rules.GrantActive; {
+	switch active := answer.State == rules.GrantActive || answer.State == rules.GrantEffected; {
+	case active && may(rules.Approve) && grant.Kind == rules.Renew: // the grant's own answer has its items and masks
+		step, _, err = narrowed(grant, answer)
+		step = sharing.Step{Action: rules.Approve, ExpiresAt: step.ExpiresAt}
 	case active && may(rules.Approve):
 		if answer.Filtered {
 			return step, ErrFiltered.New()
+		} else if grant.Kind == rules.Change {
+			answer.ExpiresAt = ""
 		}
 		step, _, err = narrowed(grant, answer)
 		step.Action = rules.Approve

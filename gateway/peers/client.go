@@ -65,6 +65,8 @@ func (p *Peers) linkTo(node string) (*link, error) {
 		return nil, err
 	} else if !item.Found() {
 		return nil, ErrSilent.New(node)
+	} else if err := p.checkInService(node); err != nil { // a connection outlasts that
+		return nil, err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

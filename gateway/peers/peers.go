@@ -86,13 +86,17 @@ func (p *Peers) identify(state tls.ConnectionState) (string, error) {
 			return "", err
 		}
 		if id, ok := members.Issuer(text); ok {
-			if node := p.platform.Index.Reader().Record(ledgerpb.NodeKey(id)).GetNode(); node == nil || node.Retired {
-				return "", rules.ErrNode.New(id)
-			}
-			return id, nil
+			return id, p.checkInService(id)
 		}
 	}
 	return "", ErrStranger.New()
+}
+
+func (p *Peers) checkInService(id string) error {
+	if node := p.platform.Index.Reader().Record(ledgerpb.NodeKey(id)).GetNode(); node == nil || node.Retired {
+		return rules.ErrNode.New(id)
+	}
+	return nil
 }
 
 // currentMembers reads the members again if they are older than age, and a block has come since.

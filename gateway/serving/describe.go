@@ -29,9 +29,15 @@ type Interface struct {
 	Items                   []Item
 	// Key names the items that a lookup gives, in order. It is empty if the entry has no key, or the grant hides it.
 	Key []string
-	// Proxied says that the provider has registered an interface, and Parameters which of its own may be set.
-	Proxied    bool
-	Parameters []interfaces.Parameter
+	// Services are the names under which the entry is registered for every node.
+	Services []string
+	Proxying
+}
+
+// Proxying says whether the provider has registered an interface, and which of its parameters may be set.
+type Proxying struct {
+	Proxied    bool                   `json:"proxied"`
+	Parameters []interfaces.Parameter `json:"parameters"`
 }
 
 // Item is one member of a row.
@@ -60,6 +66,10 @@ func (s *Service) describeTo(ctx context.Context, c *call) error {
 		return apps.ErrOtherApplication.New(grant.Id)
 	case !rules.GrantOpen(grant, now):
 		return rules.ErrNotActive.New(grant.Id, rules.GrantStates.Label(rules.GrantState(grant, now)))
+	}
+	code := item.GetGrant().Entry
+	if err := c.checkService(normsOf(s.platform.Index.Reader(), code), code); err != nil {
+		return err
 	}
 	described, err := s.interfaceOf(ctx, item.GetGrant())
 	if err != nil {
@@ -90,6 +100,13 @@ func (s *Service) interfaceOf(ctx context.Context, grant *ledgerpb.Grant) (Inter
 	}
 	if i.Key = keyNames(columns); slices.ContainsFunc(i.Key, func(name string) bool { return hidden(spec, name) }) {
 		i.Key = nil
+	}
+	for _, service := range normsOf(reader, grant.Entry).Services(grant.Entry) {
+		i.Services = append(i.Services, service.Name)
+	}
+	if node := reader.Record(ledgerpb.EntryKey(grant.Entry)).GetEntry().GetNode(); node != s.platform.NodeID {
+		i.Proxying = s.proxyingAt(ctx, node, grant)
+		return i, reader.Err
 	}
 	registered, err := s.interfaces.Of(ctx, grant.Entry)
 	if i.Proxied = err == nil; fault.ErrNotFound.Is(err) {

@@ -2,15 +2,48 @@ package serving
 
 import (
 	"context"
+	"encoding/json"
 	"net/netip"
 	"net/url"
 	"time"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/lookup"
 	"github.com/catalogchain/catalogchain/proto/fault"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 	"github.com/catalogchain/catalogchain/proto/nodepb"
 )
+
+// describeProxy is an operation between nodes only. It gives no data, and is not logged.
+const (
+	describeProxy = "proxy.json"
+	describeWait  = 3 * time.Second
+)
+
+// proxyingAt asks the provider's node. A description does without the answer if that is slow or refuses.
+func (s *Service) proxyingAt(ctx context.Context, node string, grant *ledgerpb.Grant) (p Proxying) {
+	ctx, cancel := context.WithTimeout(ctx, describeWait)
+	defer cancel()
+	out, err := s.Relay(ctx, node, &nodepb.CallRequest{Grant: grant.Id, Operation: describeProxy})
+	if err != nil || json.Unmarshal(out.Body, &p) != nil {
+		return Proxying{}
+	}
+	return p
+}
+
+func (s *Service) describeProxy(ctx context.Context, grant string) (*nodepb.CallReply, error) {
+	item, err := s.platform.Find(ledgerpb.GrantKey, rules.GrantNoun, grant)
+	if err != nil {
+		return nil, err
+	}
+	described, err := s.interfaceOf(ctx, item.GetGrant())
+	if err != nil {
+		return nil, err
+	}
+	body, err := json.Marshal(described.Proxying)
+	return &nodepb.CallReply{Body: body}, err
+}
 
 // relay has the node that holds the data answer a call, so that no more crosses than was asked for.
 // Both nodes log the call with the answer's digest, and anchor their logs.
@@ -33,6 +66,9 @@ func (s *Service) relay(ctx context.Context, c *call) error {
 // Relayed answers a call that the consumer's node has passed on. That node vouches for the
 // application and its address; the grant is checked here as for any other call.
 func (s *Service) Relayed(ctx context.Context, in *nodepb.CallRequest) (*nodepb.CallReply, error) {
+	if in.Operation == describeProxy {
+		return s.describeProxy(ctx, in.Grant)
+	}
 	began := time.Now()
 	parameters, err := url.ParseQuery(in.Query)
 	if err != nil || in.Application == "" {

@@ -101,9 +101,11 @@ func (s *Service) served(code string) bool {
 // Request is one call, as it came.
 type Request struct {
 	Grant, Operation string
-	Secret           string
-	Address          netip.Addr
-	Parameters       Parameters
+	// Service is a registered name that stands in place of Grant, which the credential then gives.
+	Service    string
+	Secret     string
+	Address    netip.Addr
+	Parameters Parameters
 	// Unreadable is why the parameters could not be read. Such a call is refused and logged like any other.
 	Unreadable error
 }
@@ -143,6 +145,11 @@ func (s *Service) answer(ctx context.Context, c *call) (err error) {
 	if c.caller, err = s.apps.Authenticate(ctx, c.Secret); err != nil {
 		return err
 	}
+	if c.Service != "" {
+		if c.Grant = c.caller.Grant; c.Grant == "" {
+			return ErrService.New(clip(c.Service))
+		}
+	}
 	if err := c.caller.MayRead(clip(c.Grant)); err != nil {
 		return err
 	}
@@ -159,6 +166,9 @@ func (s *Service) answer(ctx context.Context, c *call) (err error) {
 func (s *Service) serve(ctx context.Context, c *call) (err error) {
 	use := sharing.Use{Grant: c.Grant, Mode: rules.DeliverInterface, App: c.caller.App, Address: c.Address, Calls: 1}
 	if c.permit, err = s.sharing.Permit(ctx, use); err != nil {
+		return err
+	}
+	if err := c.checkService(c.permit.Norms, c.permit.Entry.Code); err != nil {
 		return err
 	}
 	if err := s.operate(ctx, c); err != nil {

@@ -54,34 +54,52 @@ func archiveName(file lake.Attachment) string {
 
 // listFiles writes a line for each file of each row that leaves, and returns each file once.
 func (r *Reader) listFiles(ctx context.Context, to io.Writer) (files []lake.Attachment, err error) {
-	all, err := r.service.platform.Attachments(ctx, r.state.Records)
-	if err != nil {
-		return nil, err
-	}
 	list, err := tabular.NewWriter(to, tabular.CSV, []string{"row", "file", "digest"})
 	if err != nil {
 		return nil, err
 	}
 	place, listed := 0, map[string]bool{}
-	for row, err := range r.stored(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		if row.Op != lake.Delete && !r.view.Keep(row.Values) {
-			continue
-		}
+	err = r.withFiles(ctx, func(_ *lake.Row, own []lake.Attachment) error {
 		place++
-		for _, file := range all.Of(row) {
+		for _, file := range own {
 			name := archiveName(file)
 			if err := list.Write([]string{strconv.Itoa(place), name, file.Digest}); err != nil {
-				return nil, err
+				return err
 			}
 			if !listed[name] {
 				listed[name], files = true, append(files, file)
 			}
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return files, list.Close()
+}
+
+// withFiles passes on each row that leaves, as the lake has it, and its attachments.
+func (r *Reader) withFiles(ctx context.Context, use func(*lake.Row, []lake.Attachment) error) error {
+	all, err := r.attachmentsOf(ctx, r.state)
+	if err != nil {
+		return err
+	}
+	for row, err := range r.stored(ctx) {
+		if err == nil && (row.Op == lake.Delete || r.view.Keep(row.Values)) {
+			err = use(row, all.Of(row))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reader) attachmentsOf(ctx context.Context, state *lake.State) (*lake.Attachments, error) {
+	if r.permit.Elsewhere {
+		return state.Attachments(ctx)
+	}
+	return r.service.platform.Attachments(ctx, state.Records)
 }
 
 // describeFiles gives text that changes when a row's files do. all may be nil.

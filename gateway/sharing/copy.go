@@ -15,8 +15,6 @@ import (
 var (
 	ErrNoCopy = fault.Define(fault.Conflict, "delivery.no_copy",
 		"this node no longer holds that data under the grant's present terms; ask for a new delivery", "本节点已没有该授权现行条件下的这份数据，请重新发起交付")
-	ErrAttachmentsElsewhere = fault.Define(fault.Conflict, "delivery.attachments_elsewhere",
-		"attachments do not pass from one node to another", "附件不支持跨节点交付")
 	ErrNoDivision = fault.Define(fault.Conflict, "grant.no_division",
 		"each district gets only its own rows of this entry, and the node %q has no division code yet", "该目录按行政区划回流，而节点 %q 尚未登记区划代码")
 )
@@ -44,6 +42,14 @@ func MarkOfTransfer(t *ledgerpb.Transfer) *Mark {
 	return &Mark{First: t.FirstBatch, Last: t.LastBatch, Skipped: t.Skipped}
 }
 
+// ExtractOf describes a transfer's extract as the lake wants a batch described.
+func ExtractOf(t *ledgerpb.Transfer, number uint64) *ledgerpb.Batch {
+	return &ledgerpb.Batch{
+		Entry: t.Entry, Number: number, LakeId: t.Id, Mode: t.Extract.Mode, Manifest: t.Extract.Manifest,
+		Received: t.Rows, Accepted: t.Rows, Encrypted: true,
+	}
+}
+
 // Scope is the same on two nodes just when a permit lets through the same rows and values. It is
 // made of what the ledger holds, and so gives no filter away.
 func (p *Permit) Scope() string {
@@ -55,6 +61,19 @@ func (p *Permit) Scope() string {
 
 // HidesNothing reports whether all rows and items leave, in clear.
 func (p *Permit) HidesNothing() bool { return p.showsAll() && len(p.Spec.Filter) == 0 }
+
+// checkNodes stops a grant between two nodes once either is retired. A provider there could no longer end it.
+func (p *Permit) checkNodes(read func(keys ...string) []*ledgerpb.Record) error {
+	if p.Consumer.GetNode() == p.Entry.Node {
+		return nil
+	}
+	for _, record := range read(ledgerpb.NodeKey(p.Entry.Node), ledgerpb.NodeKey(p.Consumer.GetNode())) {
+		if node := record.GetNode(); node.GetRetired() {
+			return rules.ErrNode.New(node.Id)
+		}
+	}
+	return nil
+}
 
 // readBackflow keeps a district to its own rows of an entry that is returned by division code.
 func (p *Permit) readBackflow(mark *ledgerpb.Record, read func(key string) *ledgerpb.Record) error {
@@ -70,7 +89,7 @@ func (p *Permit) readBackflow(mark *ledgerpb.Record, read func(key string) *ledg
 
 // ReadOnward opens the rows for another node, which holds an earlier transfer of the same scope, or nil.
 func (s *Service) ReadOnward(ctx context.Context, permit *Permit, held *ledgerpb.Transfer) (*Reader, error) {
-	reading := Reading{Identify: true}
+	reading := Reading{Identify: true, attachments: permit.Grant.Mode == rules.DeliverFile && permit.showsAll()}
 	if held != nil {
 		v, err := s.compile(permit, reading)
 		if err != nil {
@@ -80,6 +99,29 @@ func (s *Service) ReadOnward(ctx context.Context, permit *Permit, held *ledgerpb
 		reading.Since.View = v.Digest
 	}
 	return s.Read(ctx, permit, reading)
+}
+
+// Carries reports whether rows that were opened for another node have attachments that go with them.
+func (r *Reader) Carries() bool {
+	return r.reading.attachments && slices.ContainsFunc(r.state.Records, func(b *ledgerpb.Batch) bool { return b.Attachments > 0 })
+}
+
+// Pack writes those rows with their attachments.
+func (r *Reader) Pack(ctx context.Context, to *lake.Writer) error {
+	packer := to.Packer(r.permit.ResourceRevision)
+	var shown lake.Row
+	err := r.withFiles(ctx, func(row *lake.Row, files []lake.Attachment) error {
+		if row.Op == lake.Delete {
+			shown.Op, shown.Values = lake.Delete, r.view.ShowKey(shown.Values[:0], row.Values)
+		} else {
+			shown.Op, shown.Values = lake.Put, r.view.Show(shown.Values[:0], row.Values)
+		}
+		return packer.Write(ctx, shown, files)
+	})
+	if err != nil {
+		return err
+	}
+	return packer.Flush(ctx)
 }
 
 // Stored opens the batches that make up an entry's data, and gives their mark.

@@ -99,9 +99,7 @@ func (s *Service) settleOrder(ctx context.Context, permit *Permit, o *Order) err
 	if err := problems.Err(); err != nil {
 		return err
 	}
-	if o.Attachments && permit.Elsewhere {
-		return ErrAttachmentsElsewhere.New().At("attachments")
-	} else if o.Attachments && !permit.showsAll() {
+	if o.Attachments && !permit.showsAll() {
 		return ErrAttachments.New().At("attachments")
 	}
 	_, err = s.keyFor(ctx, permit)

@@ -207,7 +207,7 @@ func (r *Reader) compare(ctx context.Context) error {
 	files := map[bool]*lake.Attachments{}
 	for old, state := range map[bool]*lake.State{true: earlier, false: r.state} {
 		if r.reading.attachments && err == nil {
-			files[old], err = r.service.platform.Attachments(ctx, state.Records)
+			files[old], err = r.attachmentsOf(ctx, state)
 		}
 	}
 	if err != nil {

@@ -90,7 +90,7 @@ func readStanding(id string, read readRecords) (*Permit, error) {
 	if p.refusal = rules.CheckDeliverable(p.Grant, p.Entry, p.Live, records[3].GetNegative(), now); p.Consumer.GetDisabled() {
 		p.refusal = rules.ErrDisabled.New(p.Consumer.Name)
 	}
-	p.refusal = cmp.Or(p.refusal, p.readBackflow(records[len(records)-1], one), p.Norms.CheckGrant(p.Grant, p.Live), rules.CheckSources(p.Entry, p.Live, func(key string) *ledgerpb.Record {
+	p.refusal = cmp.Or(p.refusal, p.checkNodes(all), p.readBackflow(records[len(records)-1], one), p.Norms.CheckGrant(p.Grant, p.Live), rules.CheckSources(p.Entry, p.Live, func(key string) *ledgerpb.Record {
 		record := one(key)
 		if grant := record.GetGrant(); grant != nil && (p.lapsing == nil || grant.ExpiresAt < p.lapsing.ExpiresAt) {
 			p.lapsing = grant

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,10 +84,12 @@ func (s *Service) follow(ctx context.Context, changed string) error {
 func (s *Service) keepUp(ctx context.Context, code string, itselfChanged bool) error {
 	now, err := s.standingOf(code)
 	switch {
-	case err != nil || now.live.GetDerivation() == nil || now.entry.Node != s.NodeID || now.entry.Offline:
+	case err != nil || now.live.GetDerivation() == nil || now.entry.Offline:
 		return err
 	case now.stopped != nil:
 		return s.tellStopped(ctx, now)
+	case now.entry.Node != s.NodeID:
+		return s.tellProviders(ctx, now)
 	case !now.due:
 		return nil
 	}
@@ -112,7 +115,7 @@ func (s *Service) tellProviders(ctx context.Context, now standing) error {
 				x.AgencyName(now.entry.Agency), now.live.Name, origin.Live.Name, source.Grant))
 		}
 	}
-	return cmp.Or(x.Err, s.inbox.Post(ctx, notices...))
+	return cmp.Or(x.Err, s.tell(ctx, notices))
 }
 
 // tellStopped tells the entry's agency and its consumers, once for each cause.
@@ -128,7 +131,16 @@ func (s *Service) tellStopped(ctx context.Context, now standing) error {
 		}
 		return nil
 	})
-	return cmp.Or(err, s.inbox.Post(ctx, notices...))
+	return cmp.Or(err, s.tell(ctx, notices))
+}
+
+// tell leaves other nodes' agencies to those nodes, which follow the same records.
+func (s *Service) tell(ctx context.Context, notices []inbox.Notice) error {
+	x := s.Index.Reader()
+	notices = slices.DeleteFunc(notices, func(n inbox.Notice) bool {
+		return x.Record(ledgerpb.AgencyKey(n.Agency)).GetAgency().GetNode() != s.NodeID
+	})
+	return cmp.Or(x.Err, s.inbox.Post(ctx, notices...))
 }
 
 func notice(agency, kind string, about standing, cause, english, chinese string, args ...any) inbox.Notice {

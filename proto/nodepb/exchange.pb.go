@@ -323,9 +323,9 @@ func (x *OfferReply) GetHeight() uint64 {
 type FetchRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Transfer      string                 `protobuf:"bytes,1,opt,name=transfer,proto3" json:"transfer,omitempty"`
-	Batch         uint64                 `protobuf:"varint,2,opt,name=batch,proto3" json:"batch,omitempty"` // 0 for the transfer's extract
-	File          string                 `protobuf:"bytes,3,opt,name=file,proto3" json:"file,omitempty"`    // as the manifest names it; empty for the manifest
-	Offset        int64                  `protobuf:"varint,4,opt,name=offset,proto3" json:"offset,omitempty"`
+	Batch         uint64                 `protobuf:"varint,2,opt,name=batch,proto3" json:"batch,omitempty"`   // 0 for the transfer's extract
+	Files         []string               `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty"`    // as the manifest or one parcel lists them, in that order; none for the manifest
+	Offset        int64                  `protobuf:"varint,4,opt,name=offset,proto3" json:"offset,omitempty"` // in all of them together
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -374,11 +374,11 @@ func (x *FetchRequest) GetBatch() uint64 {
 	return 0
 }
 
-func (x *FetchRequest) GetFile() string {
+func (x *FetchRequest) GetFiles() []string {
 	if x != nil {
-		return x.File
+		return x.Files
 	}
-	return ""
+	return nil
 }
 
 func (x *FetchRequest) GetOffset() int64 {
@@ -674,11 +674,11 @@ const file_proto_nodepb_exchange_proto_rawDesc = "" +
 	"\n" +
 	"OfferReply\x12\x1a\n" +
 	"\btransfer\x18\x01 \x01(\tR\btransfer\x12\x16\n" +
-	"\x06height\x18\x02 \x01(\x04R\x06height\"l\n" +
+	"\x06height\x18\x02 \x01(\x04R\x06height\"n\n" +
 	"\fFetchRequest\x12\x1a\n" +
 	"\btransfer\x18\x01 \x01(\tR\btransfer\x12\x14\n" +
-	"\x05batch\x18\x02 \x01(\x04R\x05batch\x12\x12\n" +
-	"\x04file\x18\x03 \x01(\tR\x04file\x12\x16\n" +
+	"\x05batch\x18\x02 \x01(\x04R\x05batch\x12\x14\n" +
+	"\x05files\x18\x03 \x03(\tR\x05files\x12\x16\n" +
 	"\x06offset\x18\x04 \x01(\x03R\x06offset\"\x1b\n" +
 	"\x05Piece\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\"\xd9\x01\n" +

@@ -63,3 +63,4 @@ pulled.required: Required
 pulled.try: Try a call
 pulled.tried: "Rows in the answer: {{.Rows}}."
 pulled.tried_total: The interface counts {{.Total}} in all.
+pulled.handed_over: The entry's earlier agency had fixed some parameters, and those stay with it. The interface is not called until you save it with your own.

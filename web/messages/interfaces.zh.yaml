@@ -63,3 +63,4 @@ pulled.required: 必填
 pulled.try: 试调用
 pulled.tried: 本次返回 {{.Rows}} 行。
 pulled.tried_total: 接口报告共 {{.Total}} 行。
+pulled.handed_over: 原部门设定的固定参数不随目录移交。请填写本部门的参数并重新保存，此前该接口不会被调用。

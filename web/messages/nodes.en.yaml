@@ -54,3 +54,6 @@ nodes.no_backflows: No entry is returned by division code.
 nodes.mark: Set an entry's return
 nodes.item: Item with the division code
 nodes.item_hint: Left empty, districts get whatever rows their grants give.
+nodes.retire: Retire
+nodes.restore: Restore
+nodes.retire_confirm: The node will write nothing more, and no data will pass to or from it. Retire it?

@@ -54,3 +54,6 @@ nodes.no_backflows: 还没有按区划回流的目录。
 nodes.mark: 设置回流
 nodes.item: 区划代码信息项
 nodes.item_hint: 留空即取消回流限制，各区按授权范围获得数据。
+nodes.retire: 停用
+nodes.restore: 恢复
+nodes.retire_confirm: 停用后该节点不能再上链，与其之间的数据传输和交付全部停止。确定停用？

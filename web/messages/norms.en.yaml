@@ -9,7 +9,7 @@ norm.about.policy: A line holds for its grade and all above it. The city's binds
 norm.about.mask: An item whose name ends with the word is masked in this way, unless its provider sets otherwise in a grant.
 norm.about.rule: A rule is checked on each new batch of every entry that has its items.
 norm.about.tag: A search by a tag also finds the entries that have one of its synonyms.
-norm.about.service: The services that all nodes have registered.
+norm.about.service: Every node answers for a service that has an entry, at /api/v1/services/NAME, to applications with a grant on that entry.
 norm.about.held: These grants are active, and deliver nothing until they meet the policy.
 norm.in_force: In force on this node
 norm.grade: Grade
@@ -46,3 +46,8 @@ norm.countersigned: The grant is countersigned.
 norm.none: Nothing is published yet.
 norm.none_held: The policy holds up no grant.
 grant.event.countersign: Countersign
+norm.by_name: As a registered service
+norm.entry_hint: Applications on every node can then call that entry's interface by this name.
+norm.address_hint: Required without an entry. It is shown to people; no node calls it.
+norm.services: Registered services
+norm.apply: Apply to call

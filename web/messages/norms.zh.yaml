@@ -9,7 +9,7 @@ norm.about.policy: 每条策略适用于该级别及以上的数据。市级策�
 norm.about.mask: 名称以该词结尾的信息项按此方式脱敏，提供方在授权中另有设置的除外。
 norm.about.rule: 凡包含规则所需信息项的目录，其新批次均按该规则校验。
 norm.about.tag: 按标签检索时，带有其同义标签的目录一并列出。
-norm.about.service: 各节点登记的服务。
+norm.about.service: 关联目录的服务由各节点在 /api/v1/services/服务名称 统一提供，凭该目录的接口授权调用。
 norm.about.held: 以下授权仍然有效，但在符合安全策略之前不能交付数据。
 norm.in_force: 本节点现行策略
 norm.grade: 数据级别
@@ -46,3 +46,8 @@ norm.countersigned: 已会签。
 norm.none: 尚未发布。
 norm.none_held: 没有受安全策略限制的授权。
 grant.event.countersign: 会签
+norm.by_name: 按登记的服务名称调用
+norm.entry_hint: 填写后，各节点的应用均可按服务名称调用该目录的接口。
+norm.address_hint: 未关联目录时必填，仅供查阅，节点不会调用。
+norm.services: 已登记的服务
+norm.apply: 申请调用
