@@ -89,7 +89,7 @@ func (p *Permit) readBackflow(mark *ledgerpb.Record, read func(key string) *ledg
 
 // ReadOnward opens the rows for another node, which holds an earlier transfer of the same scope, or nil.
 func (s *Service) ReadOnward(ctx context.Context, permit *Permit, held *ledgerpb.Transfer) (*Reader, error) {
-	reading := Reading{Identify: true, attachments: permit.Grant.Mode == rules.DeliverFile && permit.showsAll()}
+	reading := Reading{Identify: true, onward: true, attachments: permit.Grant.Mode == rules.DeliverFile && permit.showsAll()}
 	if held != nil {
 		v, err := s.compile(permit, reading)
 		if err != nil {

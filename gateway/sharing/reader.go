@@ -45,6 +45,7 @@ type Reading struct {
 	// Identify adds an opaque key where the consumer does not get the entry's own. Changes need a key.
 	Identify bool
 
+	onward      bool // for an extract, of which nothing leaves before all of it is written
 	table       *tableReading
 	attachments bool // a row whose files have changed counts as changed
 }
@@ -120,7 +121,7 @@ func (s *Service) Read(ctx context.Context, permit *Permit, reading Reading) (*R
 	for _, batch := range records {
 		r.SetAside += batch.SetAside
 	}
-	if permit.Elsewhere { // the copy was checked as it came, and is again as it is read
+	if permit.Elsewhere || reading.onward { // a copy was checked as it came, and every row is as it is read
 		return r, nil
 	}
 	return r, s.checkFiles(ctx, records)
