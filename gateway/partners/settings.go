@@ -26,7 +26,9 @@ var (
 	ErrCA = fault.Define(fault.Invalid, "partner.ca", "this is not a certificate in PEM form", "这不是 PEM 格式的证书")
 )
 
-var pathForm = regexp.MustCompile(`^[@\pL_][\pL\d_:.-]{0,63}(/[@\pL_][\pL\d_:.-]{0,63}){0,5}$`)
+var pathForm = regexp.MustCompile(`^[@\pL_][\pL\d_:.-]*(/[@\pL_][\pL\d_:.-]*){0,5}$`)
+
+const maxPath = 400 // bytes
 
 // Settings say how to reach a partner and how to read it.
 type Settings struct {
@@ -86,7 +88,8 @@ func (in *Settings) check() error {
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(in.Fields)) {
-		if add("fields", known(name)); !pathForm.MatchString(in.Fields[name]) || in.Format == GBT21063 && strings.ContainsAny(in.Fields[name], "@:") {
+		if add("fields", known(name)); len(in.Fields[name]) > maxPath || !pathForm.MatchString(in.Fields[name]) ||
+			in.Format == GBT21063 && strings.ContainsAny(in.Fields[name], "@:") {
 			add("fields", rules.ErrForm.New(name+" = IdPoC/rpOrgName"))
 		}
 	}
