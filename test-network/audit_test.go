@@ -12,6 +12,7 @@ import (
 )
 
 func TestAuditFromTheCommandLine(t *testing.T) {
+	t.Parallel()
 	node := harness.Serve(t)
 	a, auditor := node.History(), node.As(access.Auditor, "")
 	auditor.Run("", "audit", "provenance", a.Code).Want(t, 0,
@@ -36,6 +37,7 @@ func TestAuditFromTheCommandLine(t *testing.T) {
 }
 
 func TestConsoleAudit(t *testing.T) {
+	t.Parallel()
 	node := harness.Serve(t, "--http")
 	a, auditor := node.History(), node.As(access.Auditor, "")
 	b := browser.Start(t, node.URL)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestCatalogLifecycle(t *testing.T) {
+	t.Parallel()
 	node := harness.Serve(t)
 	city := catalogCity{t, node, node.Agency("市场监管局"), node.Agency("民政局"), node.As(access.Reviewer, "")}
 	for _, part := range []struct {

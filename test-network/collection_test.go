@@ -37,6 +37,7 @@ const (
 )
 
 func TestCollectionCommands(t *testing.T) {
+	t.Parallel()
 	_, cataloger, code := collector(t)
 	task := cataloger.CLIJSON("task", "start", code, "--mode", "merge").Text("id")
 	want := func(output string, texts ...string) {
@@ -68,6 +69,7 @@ func TestCollectionCommands(t *testing.T) {
 
 // Every file has its own keys and is appended, so a batch collected twice would refuse itself.
 func TestCollectionSurvivesKill(t *testing.T) {
+	t.Parallel()
 	const rounds, perRound, rows = 4, 3, 20_000
 	node, cataloger, code := collector(t)
 	task := cataloger.Call("POST /tasks", harness.Fields{"entry": code, "mode": "append"}).Text("id")
@@ -100,6 +102,7 @@ func TestCollectionSurvivesKill(t *testing.T) {
 }
 
 func TestConsoleCollection(t *testing.T) {
+	t.Parallel()
 	node, cataloger, code := collector(t, "--http")
 	b := browser.Start(t, node.URL)
 	b.SignIn(cataloger.Username, cataloger.Password)

@@ -13,6 +13,7 @@ import (
 
 // TestConsoleAdministration works the administrators' pages on a new node. Its parts run in order.
 func TestConsoleAdministration(t *testing.T) {
+	t.Parallel()
 	n := harness.Serve(t, "--http")
 	d := openDesk(t, n)
 	d.Open("/agencies")

@@ -13,6 +13,7 @@ import (
 
 // TestConsoleCatalog works the catalog's pages in the sample city. Its parts run in order.
 func TestConsoleCatalog(t *testing.T) {
+	t.Parallel()
 	n := harness.Demo(t)
 	const market = "市场监督管理局"
 	c := catalogPages{

@@ -11,6 +11,7 @@ import (
 )
 
 func TestConsoleImport(t *testing.T) {
+	t.Parallel()
 	node := harness.Serve(t, "--http")
 	reviewer, b := node.As(access.Reviewer, ""), browser.Start(t, node.URL)
 	b.SignIn(reviewer.Username, reviewer.Password)

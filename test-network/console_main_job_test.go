@@ -14,6 +14,7 @@ const enterprisesCSV = "统一社会信用代码,企业名称,成立日期\n" +
 // TestConsoleMainJob does the whole job in a browser, from an empty folder: set-up, cataloging,
 // collection, sharing and audit.
 func TestConsoleMainJob(t *testing.T) {
+	t.Parallel()
 	n := harness.Attach(t, t.TempDir(), "--http")
 	d := openDesk(t, n)
 	people := setUpInConsole(d, n)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestConsoleProbes(t *testing.T) {
+	t.Parallel()
 	db, n := databases.PostgreSQL(t), harness.Serve(t, "--http")
 	cataloger, b := n.Agency("民政局").Cataloger, browser.Start(t, n.URL)
 	db.Exec(t, `CREATE TABLE elders (id bigint PRIMARY KEY, gmsfhm char(18), xm varchar(50)); COMMENT ON TABLE elders IS '老年人名册';
