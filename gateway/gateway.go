@@ -20,6 +20,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
+	"github.com/catalogchain/catalogchain/gateway/monitor"
 	"github.com/catalogchain/catalogchain/gateway/notes"
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/store"
@@ -36,6 +37,8 @@ type Config struct {
 	Node *ledgerpb.Node
 	// Queue chooses the message broker.
 	Queue broker.Config
+	// Front is how users will reach it.
+	Front monitor.Front
 	// Stores says where the database and the lake are, if not in Dir.
 	Stores Stores
 	// Member describes this gateway to the node's others.
@@ -71,6 +74,7 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 		err = g.join(g.Platform)
 	}
 	if err == nil {
+		g.Monitor.Front = config.Front
 		err = g.start(ctx, config.Node)
 	}
 	if err != nil {
@@ -164,6 +168,7 @@ func (g *Gateway) start(ctx context.Context, founder *ledgerpb.Node) error {
 	running.Go(func() { g.Collection.Schedule(upkeep) })
 	running.Go(func() { g.Serving.Run(upkeep) })
 	running.Go(func() { g.Activity.Run(upkeep) })
+	running.Go(func() { g.Monitor.Run(upkeep) })
 	running.Go(func() { g.Pushes.Run(upkeep) })
 	g.onClose(func() error {
 		stop()

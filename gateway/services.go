@@ -13,11 +13,14 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/cascade"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/collection"
+	"github.com/catalogchain/catalogchain/gateway/compliance"
 	"github.com/catalogchain/catalogchain/gateway/destinations"
 	"github.com/catalogchain/catalogchain/gateway/files"
+	"github.com/catalogchain/catalogchain/gateway/health"
 	"github.com/catalogchain/catalogchain/gateway/importer"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/interfaces"
+	"github.com/catalogchain/catalogchain/gateway/monitor"
 	"github.com/catalogchain/catalogchain/gateway/norms"
 	"github.com/catalogchain/catalogchain/gateway/objections"
 	"github.com/catalogchain/catalogchain/gateway/opendata"
@@ -47,11 +50,14 @@ type Services struct {
 	Cascade      *cascade.Service
 	Catalog      *catalog.Service
 	Collection   *collection.Service
+	Compliance   *compliance.Service
 	Destinations *destinations.Service
 	Files        *files.Service
+	Health       *health.Checker
 	Imports      *importer.Service
 	Inbox        *inbox.Service
 	Interfaces   *interfaces.Service
+	Monitor      *monitor.Service
 	Norms        *norms.Service
 	Objections   *objections.Service
 	OpenData     *opendata.Service
@@ -90,7 +96,6 @@ func (s *Services) join(p *platform.Platform) (err error) {
 	if s.Collection, err = collection.New(p, s.Catalog, s.Alerts, s.Quality); err != nil {
 		return err
 	}
-	s.Audit.Holds = s.Collection.IdleHolds
 	s.Destinations = destinations.New(p.DB, s.Sources)
 	if s.Sharing, err = sharing.New(p, s.Catalog, s.Accounts, s.Apps, s.Inbox, s.Destinations, s.Agencies); err != nil {
 		return err
@@ -109,8 +114,9 @@ func (s *Services) join(p *platform.Platform) (err error) {
 	s.Quality.Granted = s.Sharing.Consult
 	s.Objections = objections.New(p, s.Sharing, s.Inbox)
 	s.Norms = norms.New(p, s.Sharing, s.Inbox)
-	s.Partners = partners.New(p, s.Agencies, s.Catalog, s.Sharing, s.Inbox, s.Sources.Dial)
+	s.Partners = partners.New(p, s.Agencies, s.Catalog, s.Sharing, s.Sources.Dial)
 	s.Partners.Address = func() string { return s.Accounts.PublicURL }
 	s.OpenData = opendata.New(p, s.Catalog)
+	s.watch(p)
 	return nil
 }

@@ -35,6 +35,10 @@
 # Proxies whose X-Forwarded-For is believed, as addresses or ranges. By default, none.
 #trusted-proxy: [127.0.0.1, 10.1.2.0/24]
 
+# How long to go on answering after a stop signal, while /readyz says 503. Behind a load balancer,
+# give it the time that it takes to notice, such as 10s.
+#drain: 0s
+
 ## The embedded ledger
 
 # The node's name, and the 3 to 8 digits that start its agency ids and entry codes. Both are fixed

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -13,6 +12,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/api"
+	"github.com/catalogchain/catalogchain/gateway/monitor"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/web"
 )
@@ -62,6 +62,7 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 	}
 	defer func() { err = errors.Join(err, host.Close()) }()
 	config := gateway.Config{Dir: s.dir, Conn: host.Conn, Queue: s.queueConfig(front), Log: log}
+	config.Front = monitor.Front{URL: front.URL, TLS: front.TLS()}
 	if host.embedded != nil {
 		config.Node = s.founder
 	}
@@ -106,9 +107,7 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 	if err := printLines(cmd.OutOrStdout(), text+"catalogchain is ready at "+front.URL); err != nil {
 		return err
 	}
-	return front.Serve(ctx, routes, func(ctx context.Context) error {
-		return errors.Join(g.DB.PingContext(ctx), g.Ledger.Confirm(ctx))
-	})
+	return front.Serve(ctx, routes, g.Health.Down)
 }
 
 // greet tells the operator what is left to do on a new node.

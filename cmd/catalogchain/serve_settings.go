@@ -60,6 +60,7 @@ func (s *serving) flags(flags *pflag.FlagSet) {
 	pathVar(flags, &s.http.KeyFile, "tls-key", "", "a PEM `file` with that certificate's key")
 	flags.BoolVar(&s.http.PlainHTTP, "http", false, "serve plain HTTP, on a loopback address only")
 	flags.StringSliceVar(&s.http.TrustedProxies, "trusted-proxy", nil, "`addresses` or ranges whose X-Forwarded-For is believed")
+	flags.DurationVar(&s.http.Drain, "drain", 0, "how `long` to go on answering after a stop signal, while /readyz says 503")
 	flags.StringVar(&s.founder.Name, "node-name", s.founder.Name, "the node's `name`, when a new embedded ledger is founded")
 	flags.StringVar(&s.founder.Prefix, "prefix", s.founder.Prefix, "3 to 8 `digits` that start the node's codes, when a new embedded ledger is founded")
 	flags.StringVar(&s.ledgerListen, "ledger-listen", "", "a `host:port` on which the embedded ledger also serves Fabric clients, over TLS")

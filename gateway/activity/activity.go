@@ -46,7 +46,10 @@ var kind = trail.Kind{Name: "activity", Columns: []string{
 
 // Service writes and searches the log.
 type Service struct {
-	Log      *trail.Log
+	Log *trail.Log
+	// Observe is told of each request, even one that gets no line.
+	Observe func(who access.Principal, kind, refusal string, r Request)
+
 	platform *platform.Platform
 	accounts *accounts.Service
 
@@ -68,6 +71,7 @@ type Request struct {
 	Route, Target string
 	Status        int
 	Download      bool
+	Took          time.Duration
 	// Next is the page that the answer leads to.
 	Next string
 }
@@ -78,10 +82,12 @@ func (s *Service) Record(ctx context.Context, act *access.Act, r Request) error 
 	if refusal == "" && r.Status >= http.StatusBadRequest {
 		refusal, wanted = "http."+strconv.Itoa(r.Status), true
 	}
+	kind := classify(who, r)
+	s.Observe(who, kind, refusal, r)
 	if !wanted || who.Account == "" && refusal == "" && Reads(r.Method) { // a public page
 		return nil
 	}
-	d := [details]string{atKind: classify(who, r), atVia: r.Via, atRoute: r.Method + " " + r.Route, atTarget: r.Target, atConcerned: concerned}
+	d := [details]string{atKind: kind, atVia: r.Via, atRoute: r.Method + " " + r.Route, atTarget: r.Target, atConcerned: concerned}
 	// Anyone can keep trying a locked account, and at no cost.
 	locked := d[atKind] == SignIn && r.Status == http.StatusForbidden
 	if (who.Account == "" || locked) && !s.strangers.Allow() {

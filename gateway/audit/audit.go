@@ -10,6 +10,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/activity"
+	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/jobs"
@@ -29,6 +30,8 @@ var Overseers = []access.Role{access.Auditor, access.Reviewer, access.SysAdmin, 
 type Service struct {
 	// Holds reports whether the database has the events under an anchor that is not a log's. Set it before the node starts.
 	Holds func(context.Context, *ledgerpb.Anchor) (bool, error)
+	// Alerts hears of checks that fail. Set it then too.
+	Alerts *alerts.Service
 
 	platform *platform.Platform
 	catalog  *catalog.Service

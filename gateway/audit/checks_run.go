@@ -13,7 +13,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
-	"github.com/catalogchain/catalogchain/gateway/inbox"
+	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/gateway/trail"
@@ -93,13 +93,14 @@ func (s *Service) record(ctx context.Context, id int64, report *Report, blame bo
 	defer cancel()
 	name, refusal := fmt.Sprint("check ", id), ""
 	var errs [3]error
+	var causes []alerts.Cause
 	if !report.Passed {
 		refusal = "audit.failed"
-		errs[0] = s.inbox.Post(ctx, inbox.Notice{
-			Kind: "audit.failed", Cause: name, Link: fmt.Sprint("/audit/checks/", id),
-			Text: say("Integrity check %d did not pass", "完整性核验 %d 未通过", id),
-		})
+		causes = []alerts.Cause{{
+			About: "integrity", Subject: name, Link: fmt.Sprint("/audit/checks/", id), Text: say("Integrity check %d did not pass", "完整性核验 %d 未通过", id),
+		}}
 	}
+	errs[0] = s.Alerts.Set(ctx, alerts.Integrity, causes)
 	errs[1] = s.activity.Note(ctx, name, fmt.Sprintf("checkpoint %s; damaged %d", report.Checkpoint, report.Damaged), refusal)
 	if report.Damaged > 0 && blame {
 		finding, errs[2] = s.fileDamage(ctx, id, report)

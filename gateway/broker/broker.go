@@ -77,6 +77,7 @@ type backend interface {
 	// open makes the topic if it is new. Without a retention its messages stay until they are trimmed.
 	open(ctx context.Context, name string, retention time.Duration) (Topic, error)
 	remove(ctx context.Context, name string) error
+	ping(ctx context.Context) error
 	close()
 }
 

@@ -52,15 +52,14 @@ type Service struct {
 	agencies *agencies.Service
 	catalog  *catalog.Service
 	sharing  *sharing.Service
-	inbox    *inbox.Service
 	dial     inbox.Dial
 	// settling is held while entries are brought into step, and never across a call to a partner.
 	settling sync.Mutex
 }
 
 // New registers the schedule. Call it before the queue starts.
-func New(p *platform.Platform, a *agencies.Service, c *catalog.Service, grants *sharing.Service, box *inbox.Service, dial inbox.Dial) *Service {
-	s := &Service{platform: p, agencies: a, catalog: c, sharing: grants, inbox: box, dial: dial}
+func New(p *platform.Platform, a *agencies.Service, c *catalog.Service, grants *sharing.Service, dial inbox.Dial) *Service {
+	s := &Service{platform: p, agencies: a, catalog: c, sharing: grants, dial: dial}
 	jobs.Handle(p.Jobs, s.syncDue)
 	p.Jobs.Every(time.Minute, syncArgs{})
 	return s

@@ -17,7 +17,6 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
-	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -169,15 +168,7 @@ func (s *Service) syncDue(ctx context.Context, _ *river.Job[syncArgs]) error {
 		} else if _, stopped := s.agencies.Active(ctx, p.ID); stopped != nil || len(claimed) == 0 {
 			continue
 		}
-		if _, failure := s.sync(ctx, p); failure != nil && ctx.Err() == nil {
-			err = s.inbox.Post(ctx, inbox.Notice{
-				Kind: "partner.failed", Link: "/partners/" + p.ID, Cause: "partner " + p.ID + " " + now.Format(time.DateOnly),
-				Text: inbox.Say("The exchange with %s failed: %s", "与%s的对接失败：%s", p.Name, fault.From(failure).Text),
-			})
-		}
-		if err != nil {
-			return err
-		}
+		_, _ = s.sync(ctx, p) // it keeps its failure, which monitoring raises an alert for
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/activity"
@@ -28,7 +29,7 @@ var (
 func Logged(log *activity.Service, via string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, act := access.WithAct(r.Context())
-		out := &loggedWriter{ResponseWriter: w, log: log, via: via, act: act, request: r.WithContext(ctx)}
+		out := &loggedWriter{ResponseWriter: w, log: log, via: via, act: act, request: r.WithContext(ctx), came: time.Now()}
 		if !activity.Reads(r.Method) {
 			if err := log.Ready(ctx); err != nil {
 				out.withhold(err)
@@ -51,6 +52,7 @@ type loggedWriter struct {
 	via     string
 	act     *access.Act
 	request *http.Request
+	came    time.Time
 
 	begun bool
 	err   error
@@ -94,7 +96,7 @@ func (w *loggedWriter) record(status int) error {
 	next, _, _ := strings.Cut(w.Header().Get("Location"), "?")
 	return w.log.Record(context.WithoutCancel(r.Context()), w.act, activity.Request{
 		Via: w.via, Method: clip(r.Method), Route: route, Target: strings.Join(values, " "), Status: status, Next: clip(next),
-		Download: w.Header().Get("Content-Disposition") != "",
+		Download: w.Header().Get("Content-Disposition") != "", Took: time.Since(w.came),
 	})
 }
 

@@ -37,7 +37,9 @@ type Config struct {
 	AuthorityDir      string
 	// TrustedProxies are the addresses or CIDR ranges whose X-Forwarded-For is believed.
 	TrustedProxies []string
-	Log            *slog.Logger
+	// Drain is how long a stopping server still answers, so that a balancer can see /readyz fail first.
+	Drain time.Duration
+	Log   *slog.Logger
 }
 
 // Server is a bound port that is not yet answering.
@@ -49,6 +51,7 @@ type Server struct {
 	tls      *tls.Config
 	proxies  proxies
 	stall    time.Duration
+	drain    time.Duration
 	log      *slog.Logger
 }
 
@@ -74,7 +77,7 @@ func Listen(cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{listener: listener, proxies: trusted, stall: stallTimeout, log: cmp.Or(cfg.Log, slog.Default())}
+	s := &Server{listener: listener, proxies: trusted, stall: stallTimeout, drain: cfg.Drain, log: cmp.Or(cfg.Log, slog.Default())}
 	public, err := publicURL(cfg, listener.Addr())
 	if err == nil && !cfg.PlainHTTP {
 		s.tls, err = tlsConfig(cfg, public.Hostname(), address.IP, s.log)
@@ -137,17 +140,15 @@ func (s *Server) TLS() *tls.Config { return s.tls }
 // Close gives the port up without serving. After Serve it does nothing.
 func (s *Server) Close() { _ = s.listener.Close() }
 
-// Serve answers requests until ctx ends, then lets those under way finish. /healthz needs no
-// sign-in and tells only whether healthy returns nil.
-func (s *Server) Serve(ctx context.Context, handler http.Handler, healthy func(context.Context) error) error {
+// Serve answers requests until ctx ends and for the drain after that, then lets those under way
+// finish. down names, for the probes, the parts of the node that do not work.
+func (s *Server) Serve(ctx context.Context, handler http.Handler, down func() []string) error {
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("X-Content-Type-Options", "nosniff")
-			if r.URL.Path == "/healthz" {
-				s.health(w, r, healthy)
-				return
+			if !answerProbe(w, r, down, ctx.Err() != nil) {
+				s.watchStalls(handler, w, withAddress(s.proxies.resolve(r)))
 			}
-			s.watchStalls(handler, w, withAddress(s.proxies.resolve(r)))
 		}),
 		TLSConfig:         s.tls,
 		ReadHeaderTimeout: headerTimeout,
@@ -168,6 +169,7 @@ func (s *Server) Serve(ctx context.Context, handler http.Handler, healthy func(c
 		return err
 	case <-ctx.Done():
 	}
+	time.Sleep(s.drain)
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
@@ -175,16 +177,4 @@ func (s *Server) Serve(ctx context.Context, handler http.Handler, healthy func(c
 		return server.Close()
 	}
 	return nil
-}
-
-func (s *Server) health(w http.ResponseWriter, r *http.Request, healthy func(context.Context) error) {
-	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
-	defer cancel()
-	w.Header().Set("Cache-Control", "no-store")
-	if err := healthy(ctx); err != nil {
-		s.log.WarnContext(ctx, "unhealthy", "error", err)
-		http.Error(w, "unavailable", http.StatusServiceUnavailable)
-		return
-	}
-	_, _ = fmt.Fprintln(w, "ok")
 }

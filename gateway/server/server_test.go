@@ -40,7 +40,7 @@ func serve(t *testing.T, s *Server, handler http.HandlerFunc) func() error {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
-	go func() { done <- s.Serve(ctx, handler, func(context.Context) error { return nil }) }()
+	go func() { done <- s.Serve(ctx, handler, func() []string { return nil }) }()
 	stop := sync.OnceValue(func() error { cancel(); return <-done })
 	t.Cleanup(func() { _ = stop() })
 	return stop

@@ -43,6 +43,8 @@ var Operations = []string{Row, Rows, Changes, Proxy, Describe}
 type Service struct {
 	// Relay passes a call on to the node that holds its data.
 	Relay func(ctx context.Context, node string, in *nodepb.CallRequest) (*nodepb.CallReply, error)
+	// Observe is told of each call, with the grant of the caller's credential if it has one.
+	Observe func(grant string, refusal error, took time.Duration)
 
 	platform   *platform.Platform
 	apps       *apps.Service

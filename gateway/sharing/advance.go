@@ -11,8 +11,6 @@ import (
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/apps"
-	"github.com/catalogchain/catalogchain/gateway/inbox"
-	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -106,24 +104,11 @@ func settleSubscription(ctx context.Context, tx *sql.Tx, r *request) (err error)
 	return err
 }
 
-// afterRequest looks for what arrived meanwhile, and tells the consumer of a continuing delivery's
-// failure, once a day for each cause.
-func (s *Service) afterRequest(ctx context.Context, r *request) error {
+// afterRequest looks for what arrived meanwhile.
+func (s *Service) afterRequest(r *request) error {
 	x := s.platform.Index.Reader()
-	grant := x.Record(ledgerpb.GrantKey(r.grant)).GetGrant()
-	if x.Err != nil || r.Destination == "" {
-		return x.Err
+	if grant := x.Record(ledgerpb.GrantKey(r.grant)).GetGrant(); x.Err == nil && r.Destination != "" {
+		s.followers.touch(grant.Entry)
 	}
-	if s.followers.touch(grant.Entry); r.subscription == "" || r.problem == nil {
-		return nil
-	}
-	name := parties(x, grant.Entry, grant.Provider, grant.Consumer).EntryName
-	return s.inbox.Post(ctx, inbox.Notice{
-		Agency: grant.Consumer, Kind: "delivery.failed", Entry: grant.Entry, Link: "/grants/" + r.grant,
-		Cause: r.subscription + r.problem.Code + time.Now().In(platform.Zone).Format(time.DateOnly),
-		Text: fault.Text{
-			EN: fmt.Sprintf("The continuing delivery of “%s” failed and will be tried again: %s", name, r.problem.Text.EN),
-			ZH: fmt.Sprintf("“%s”的持续交付失败，稍后将重试：%s", name, r.problem.Text.ZH),
-		},
-	})
+	return x.Err
 }

@@ -2,15 +2,9 @@ package sharing
 
 import (
 	"cmp"
-	"context"
-	"fmt"
-	"time"
-
-	"github.com/riverqueue/river"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
-	"github.com/catalogchain/catalogchain/gateway/calendar"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -24,9 +18,6 @@ const (
 	assignDays   = 5
 	listingDays  = 5
 )
-
-// expiryWarning is how long before its end a grant's holder is told to renew it.
-const expiryWarning = 30 * 24 * time.Hour
 
 // track keeps the inbox's tasks in step with grants, demands and the negative list.
 func (s *Service) track(change index.Change, reader *index.Reader) (tasks []inbox.Task) {
@@ -128,32 +119,4 @@ func negativeTask(negative *ledgerpb.Negative, reader *index.Reader) inbox.Task 
 		reviewersOf(reader, entry.GetAgency(), &t)
 	}
 	return t
-}
-
-type expiryArgs struct{}
-
-func (expiryArgs) Kind() string { return "grant.warn_of_expiry" }
-
-func (s *Service) expiryJob(ctx context.Context, _ *river.Job[expiryArgs]) error {
-	return s.WarnOfExpiry(ctx, time.Now())
-}
-
-// WarnOfExpiry tells this node's agencies, once for each term, of grants that are about to end. The
-// node calls it every hour.
-func (s *Service) WarnOfExpiry(ctx context.Context, now time.Time) error {
-	var notices []inbox.Notice
-	reader := s.platform.Index.Reader()
-	err := s.platform.Index.Each(ledgerpb.GrantKey(""), func(item index.Item) error {
-		grant := item.GetGrant()
-		end := instant(grant.ExpiresAt)
-		if rules.GrantState(grant, now.UnixMilli()) == rules.GrantActive && end.Sub(now) < expiryWarning && s.ours(reader, grant.Consumer) {
-			notices = append(notices, inbox.Notice{
-				Agency: grant.Consumer, Kind: "grant.expiring", Cause: fmt.Sprint("expiring ", grant.Id, " ", grant.ExpiresAt), Entry: grant.Entry, Link: "/grants/" + grant.Id,
-				Text: inbox.Say("Your grant on “%s” ends on %s. Renew it before then, or you will have to apply afresh.",
-					"“%s”的共享授权将于 %s 到期，请提前续期，到期后须重新申请。", liveOf(reader, grant.Entry).Name, calendar.Date(end)),
-			})
-		}
-		return reader.Err
-	})
-	return cmp.Or(err, s.inbox.Post(ctx, notices...))
 }

@@ -6,11 +6,13 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/agencies"
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
-	"github.com/catalogchain/catalogchain/gateway/jobs"
 )
 
 // governance is the part of the service that decides and enforces grants.
 type governance struct {
+	// Observe is told of each application that asks for its topic.
+	Observe func(grant string, refusal error, took time.Duration)
+
 	agencies *agencies.Service
 	apps     *apps.Service
 	inbox    *inbox.Service
@@ -23,6 +25,4 @@ func (s *Service) govern(directory *agencies.Service, applications *apps.Service
 	s.permits.platform, s.permits.read, s.permits.kept = s.platform, s.fromLedger, map[string]*keptPermit{}
 	s.platform.Index.After(s.permits.drop)
 	box.Track(s.track)
-	jobs.Handle(s.platform.Jobs, s.expiryJob)
-	s.platform.Jobs.Every(time.Hour, expiryArgs{})
 }

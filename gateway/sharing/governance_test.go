@@ -75,9 +75,10 @@ func TestEachStepHasItsDeadline(t *testing.T) {
 	same(t, []string{calendar.Date(suspended.Deadline.Due)}, date)
 	c.waits(c.provider.Approver, "grant.rectify", 0)
 	take(c.provider.Approver, rules.ResumeGrant)
-	c.Must(c.Sharing.WarnOfExpiry(t.Context(), time.Now().AddDate(0, 11, 15)))
+	c.Alerts.Now = func() time.Time { return time.Now().AddDate(0, 11, 15) }
+	c.Must(c.Monitor.Look(t.Context(), gatewaytest.Reviewer))
 	same(t, c.noticeKinds(c.consumer.Cataloger),
-		"grant.approve", "grant.expiring", "grant.extend", "grant.refuse", "grant.remand", "grant.resume", "grant.return", "grant.suspend")
+		"alert.grant_expiring", "grant.approve", "grant.extend", "grant.refuse", "grant.remand", "grant.resume", "grant.return", "grant.suspend")
 }
 
 func TestAllThatIsWrongWithTermsIsToldAtOnce(t *testing.T) {

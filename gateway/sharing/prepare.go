@@ -74,7 +74,7 @@ func (s *Service) prepare(ctx context.Context, job *river.Job[prepareArgs]) erro
 	if r.state == Sent || r.state == Failed && (r.subscription == "" || r.record == nil) {
 		err = s.platform.Lake.RemoveBlob(ctx, BlobName(r.id))
 	}
-	return cmp.Or(err, s.afterRequest(ctx, &r), s.sweep(ctx, r.grant))
+	return cmp.Or(err, s.afterRequest(&r), s.sweep(ctx, r.grant))
 }
 
 func settle(ctx context.Context, tx *sql.Tx, r *request) (err error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/netip"
+	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -68,34 +69,36 @@ func (s *Service) mayConnect(ctx context.Context, caller apps.Caller, grant stri
 	return s.Permit(ctx, Use{Grant: grant, Mode: rules.DeliverQueue, App: caller.App, Address: from, Calls: calls})
 }
 
+// admitReader counts one call under a grant, which by default is the credential's.
+func (s *Service) admitReader(ctx context.Context, secret, grant string, from netip.Addr) (caller apps.Caller, permit *Permit, err error) {
+	began := time.Now()
+	if caller, err = s.apps.Authenticate(ctx, secret); err == nil {
+		permit, err = s.mayConnect(ctx, caller, cmp.Or(grant, caller.Grant), from, 1)
+	}
+	s.Observe(caller.Grant, err, time.Since(began))
+	return caller, permit, err
+}
+
 // door is the NATS outlet's question. A connection counts as one call.
 func (s *Service) door(ctx context.Context, secret string, from netip.Addr) (string, func(context.Context) error, error) {
-	caller, err := s.apps.Authenticate(ctx, secret)
+	caller, permit, err := s.admitReader(ctx, secret, "", from)
 	if err != nil {
 		return "", nil, err
-	}
-	permit, err := s.mayConnect(ctx, caller, caller.Grant, from, 1)
-	if err == nil {
-		err = s.align(ctx, permit)
 	}
 	return topicName(caller.Grant), func(ctx context.Context) error {
 		_, err := s.mayConnect(ctx, caller, caller.Grant, from, 0)
 		return cmp.Or(s.apps.Recheck(ctx, caller), err)
-	}, err
+	}, s.align(ctx, permit)
 }
 
 // Connect tells an application where its topic is, or why it would be turned away, which a broker's
 // own refusal does not say. Kafka learns of the credential here, so it needs one such call for each.
 func (s *Service) Connect(ctx context.Context, secret, grant string) (Topic, error) {
-	caller, err := s.apps.Authenticate(ctx, secret)
+	caller, permit, err := s.admitReader(ctx, secret, grant, access.Address(ctx))
 	if err != nil {
 		return Topic{}, err
 	}
 	reader := kafkaReader{grant: grant, credential: caller.Credential, address: access.Address(ctx).String()}
-	permit, err := s.mayConnect(ctx, caller, grant, access.Address(ctx), 1)
-	if err != nil {
-		return Topic{}, err
-	}
 	t, err := s.describeTopic(ctx, permit)
 	if err != nil || t.Broker != broker.Kafka {
 		return t, err

@@ -33,6 +33,8 @@ type Signed struct {
 // Organization is one membership service provider: who issues its certificates, and which are revoked.
 type Organization struct {
 	ID string
+	// Expires is when the last of its root certificates does.
+	Expires time.Time
 
 	definition *msp.FabricMSPConfig
 	options    x509.VerifyOptions
@@ -51,7 +53,9 @@ func NewOrganization(config *msp.FabricMSPConfig) (*Organization, error) {
 		if err != nil {
 			return nil, fmt.Errorf("root certificate of %s: %w", org.ID, err)
 		}
-		org.options.Roots.AddCert(root)
+		if org.options.Roots.AddCert(root); root.NotAfter.After(org.Expires) {
+			org.Expires = root.NotAfter
+		}
 	}
 	for _, text := range config.IntermediateCerts {
 		org.options.Intermediates.AppendCertsFromPEM(text)

@@ -135,8 +135,7 @@ task.anchor: Anchor
 task.unanchored: Within the hour
 task.alerts: Alerts
 task.no_alerts: This task has had no alerts.
-task.alert_open: Open
-task.open_alerts: "Open alerts: {{.Alerts}}"
+task.open_alerts: "Alerts that are firing: {{.Alerts}}"
 task.data: Data
 task.as_of: As of batch
 task.export: Export

@@ -135,7 +135,6 @@ task.anchor: 锚定
 task.unanchored: 一小时内上链
 task.alerts: 告警
 task.no_alerts: 该任务没有告警。
-task.alert_open: 未解除
 task.open_alerts: 有 {{.Alerts}} 项告警未解除
 task.data: 数据
 task.as_of: 截至批次

@@ -1,0 +1,50 @@
+package broker
+
+import (
+	"context"
+	"errors"
+)
+
+// Ping reports whether the queue answers. It connects to an outside broker, but does not start an
+// embedded one that nothing has needed yet.
+func (b *Broker) Ping(ctx context.Context) error {
+	return errors.Join(b.Intake.ping(ctx, b.config.URL != ""), b.Outlet.ping(ctx, false))
+}
+
+func (s *Side) ping(ctx context.Context, start bool) error {
+	s.mu.Lock()
+	running := s.running
+	s.mu.Unlock()
+	if running == nil && start {
+		if err := s.use(ctx, func(_ context.Context, started backend) error { running = started; return nil }); err != nil {
+			return err
+		}
+	}
+	if running == nil {
+		return nil
+	}
+	return running.ping(ctx)
+}
+
+// ping asks JetStream itself, which a server that takes connections may have lost.
+func (c *natsClient) ping(ctx context.Context) error {
+	_, err := c.js.AccountInfo(ctx)
+	return err
+}
+
+func (c *kafkaClient) ping(ctx context.Context) error { return c.Ping(ctx) }
+
+func (o *outlet) ping(context.Context) error {
+	if !o.server.Running() || !o.server.JetStreamEnabled() {
+		return errors.New("the embedded queue has stopped")
+	}
+	return nil
+}
+
+// Encrypted reports whether consumers read their topics over TLS. Without it the broker is on loopback.
+func (b *Broker) Encrypted() bool {
+	if b.Kind == Kafka {
+		return b.trust != nil
+	}
+	return b.config.TLS != nil
+}
