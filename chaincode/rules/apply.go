@@ -159,6 +159,14 @@ func (t *transaction) dispatch(command *ledgerpb.Command) (*stored, error) { //n
 		return t.pauseTask(body.PauseTask)
 	case *ledgerpb.Command_WithdrawBatch:
 		return t.withdrawBatch(body.WithdrawBatch)
+	case *ledgerpb.Command_RequestErasure:
+		return t.requestErasure(body.RequestErasure)
+	case *ledgerpb.Command_StepErasure:
+		return t.stepErasure(body.StepErasure)
+	case *ledgerpb.Command_RewriteBatches:
+		return t.rewriteBatches(body.RewriteBatches)
+	case *ledgerpb.Command_DiscardBatches:
+		return t.discardBatches(body.DiscardBatches)
 	case *ledgerpb.Command_RaiseObjection:
 		return t.raiseObjection(body.RaiseObjection)
 	case *ledgerpb.Command_StepObjection:

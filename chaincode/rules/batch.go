@@ -97,6 +97,7 @@ func (t *transaction) recordBatch(batch *ledgerpb.Batch) (*stored, error) {
 		batch.Mode = task.Mode
 	}
 	batch.Epoch, batch.EarlierBase, batch.WithdrawnAt, batch.Reason = task.Epoch, resource.BaseBatch, 0, ""
+	batch.Rewrite, batch.Erased, batch.DiscardedAt = nil, 0, 0
 	task.LastBatch, resource.LastBatch, resource.BaseBatch = batch.Number, batch.Number, cmp.Or(resource.BaseBatch, batch.Number)
 	if !Sound(batch) && len(resource.Unreconciled) < maxUnreconciled {
 		resource.Unreconciled = append(resource.Unreconciled, batch.Number)
@@ -198,6 +199,8 @@ func (t *transaction) checkSpan(entry *ledgerpb.Entry, first, last uint64) error
 			return fault.ErrNotFound.New(BatchNoun, strconv.FormatUint(number, 10))
 		case batch.WithdrawnAt != 0:
 			return ErrWithdrawn.New(number)
+		case batch.DiscardedAt != 0:
+			return ErrDiscarded.New(number)
 		}
 	}
 	for _, number := range t.get(ledgerpb.ResourceKey(entry.Code)).GetResource().GetUnreconciled() {

@@ -25,6 +25,12 @@ func Contended(command *ledgerpb.Command) []string { //nolint:gocyclo // one pla
 		return []string{ledgerpb.TaskKey(body.PauseTask.GetId())}
 	case *ledgerpb.Command_WithdrawBatch:
 		return []string{ledgerpb.ResourceKey(body.WithdrawBatch.GetEntry())}
+	case *ledgerpb.Command_RequestErasure, *ledgerpb.Command_StepErasure:
+		return []string{ledgerpb.ErasureKey(command.GetRequestErasure().GetId() + command.GetStepErasure().GetId())}
+	case *ledgerpb.Command_RewriteBatches:
+		return []string{ledgerpb.ResourceKey(body.RewriteBatches.GetEntry()), ledgerpb.ErasureKey(body.RewriteBatches.GetErasure())}
+	case *ledgerpb.Command_DiscardBatches:
+		return []string{ledgerpb.ResourceKey(body.DiscardBatches.GetEntry())}
 	case *ledgerpb.Command_RaiseObjection:
 		return []string{ledgerpb.ObjectionKey(body.RaiseObjection.GetId())}
 	case *ledgerpb.Command_StepObjection:

@@ -53,6 +53,8 @@ func CheckDerived(entry *ledgerpb.Entry, live *ledgerpb.Content, batch *ledgerpb
 	a := &ancestry{get: get, now: now, top: entry.Code}
 	if err := a.derivable(entry, live, 1); err != nil {
 		return err
+	} else if batch.GetDiscardedAt() != 0 {
+		return ErrOutdated.New(batch.Number, batch.Entry)
 	}
 	return a.standing(batch)
 }
@@ -120,6 +122,7 @@ func (t *transaction) checkLineage(entry *ledgerpb.Entry, batch *ledgerpb.Batch)
 		if err := t.checkSpan(origin, read.FirstBatch, read.LastBatch); err != nil {
 			return stopped(source.Entry, err)
 		}
+		read.Erasures = t.get(ledgerpb.ResourceKey(source.Entry)).GetResource().GetErasures()
 		read.Entry, read.Grant, read.Scope = source.Entry, source.Grant, Scope(grant.GetGrant(), t.content(origin.Code, origin.Live), t.get)
 	}
 	return nil

@@ -103,7 +103,10 @@ func (t *transaction) startTask(c *ledgerpb.Task) (*stored, error) {
 	}
 	// From now on the structure is in use, and changing it takes the entry offline first.
 	if resource := t.get(ledgerpb.ResourceKey(entry.Code)).GetResource(); resource.GetEpoch() != entry.Epoch {
-		t.putResource(StartTask, &ledgerpb.Resource{Entry: entry.Code, Epoch: entry.Epoch, LastBatch: resource.GetLastBatch(), Withdrawals: resource.GetWithdrawals()})
+		t.putResource(StartTask, &ledgerpb.Resource{
+			Entry: entry.Code, Epoch: entry.Epoch, LastBatch: resource.GetLastBatch(),
+			Withdrawals: resource.GetWithdrawals(), Erasures: resource.GetErasures(), Rewrites: resource.GetRewrites(),
+		})
 	}
 	task := &ledgerpb.Task{Id: c.Id, Entry: entry.Code, Agency: entry.Agency, Source: c.Source, Mode: c.Mode, Epoch: entry.Epoch}
 	return t.put(key, StartTask, taskRecord(task)), nil

@@ -84,7 +84,14 @@ var claims = map[protoreflect.Name]func(*links, record) claim{
 		return claim{key: ledgerpb.NegativeKey(r.EntryCode()), owners: l.provider(r)}
 	},
 	"batch": func(l *links, r record) claim {
-		return claim{key: ledgerpb.BatchKey(r.EntryCode(), r.GetBatch().Number), owners: l.provider(r), once: !l.withdraws(r)}
+		return claim{key: ledgerpb.BatchKey(r.EntryCode(), r.GetBatch().Number), owners: l.provider(r), once: !l.revises(r)}
+	},
+	"erasure": func(l *links, r record) claim {
+		c := claim{key: ledgerpb.ErasureKey(r.GetErasure().Id), owners: l.provider(r), serial: r.GetErasure().Id}
+		if l.clears(r) {
+			c.owners = append(c.owners, l.sender)
+		}
+		return c
 	},
 	"export": func(l *links, r record) claim {
 		return claim{key: ledgerpb.ExportKey(r.GetExport().Id), owners: l.provider(r), serial: r.GetExport().Id, once: true}

@@ -245,13 +245,29 @@ func cited(r *ledgerpb.Record) (keys []string) {
 	return keys
 }
 
-// withdraws reports whether a batch's later revision does nothing but withdraw it.
-func (l *links) withdraws(r *ledgerpb.Record) bool {
+// revises reports whether a batch's later revision is one of those that leave its rows alone. Rows
+// may be erased only under an approved erasure.
+func (l *links) revises(r *ledgerpb.Record) bool {
 	batch := r.GetBatch()
-	if r.Revision != 2 || batch.WithdrawnAt == 0 {
+	if r.Revision < 2 {
 		return false
 	}
-	rest := proto.CloneOf(batch)
-	rest.WithdrawnAt, rest.Reason = 0, ""
-	return proto.Equal(rest, l.revision(ledgerpb.BatchKey(batch.Entry, batch.Number), 1).GetBatch())
+	if id := batch.Rewrite.GetErasure(); id != "" {
+		if e := l.get(ledgerpb.ErasureKey(id)).GetErasure(); e.GetEntry() != batch.Entry || e.Approver == "" || e.Approver == e.Requester {
+			return false
+		}
+	}
+	return rules.Revises(batch, l.revision(ledgerpb.BatchKey(batch.Entry, batch.Number), r.Revision-1).GetBatch())
+}
+
+// clears reports whether an erasure's revision only adds its sender to the nodes that have deleted their copies.
+func (l *links) clears(r *ledgerpb.Record) bool {
+	if r.Stamp.GetAction() != rules.ErasureClear || r.Revision < 2 {
+		return false
+	}
+	before := proto.CloneOf(l.revision(ledgerpb.ErasureKey(r.GetErasure().Id), r.Revision-1).GetErasure())
+	if before != nil {
+		before.Cleared = append(before.Cleared, l.sender)
+	}
+	return proto.Equal(before, r.GetErasure())
 }

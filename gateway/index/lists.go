@@ -20,6 +20,7 @@ const (
 	Negatives  List = "N"
 	Deliveries List = "d"
 	Objections List = "o"
+	Erasures   List = "erasures"
 	Findings   List = "findings"
 	Inquiries  List = "inquiries"
 )
@@ -32,6 +33,9 @@ func BatchesOf(entryOrTask string) List { return "b" + List(entryOrTask) }
 
 // ObjectionsOf lists the objections to an entry's data.
 func ObjectionsOf(entry string) List { return Objections + List(entry) }
+
+// ErasuresOf lists the erasures from an entry's data.
+func ErasuresOf(entry string) List { return Erasures + List(entry) }
 
 // GrantsOf lists the grants on an entry, or those in which an agency is either party.
 func GrantsOf(entryOrAgency string) List { return Grants + List(entryOrAgency) }
@@ -58,6 +62,8 @@ func listings(item Item) []string {
 		lists, keys = []List{Entries}, []string{namePrefix(entry.Agency, entry.Level, rules.Proposed(entry).GetName()) + entry.Code}
 	case *ledgerpb.Record_Finding:
 		lists = []List{Findings}
+	case *ledgerpb.Record_Erasure:
+		lists = []List{Erasures, ErasuresOf(body.Erasure.Entry)}
 	case *ledgerpb.Record_Inquiry:
 		lists = []List{Inquiries}
 	case *ledgerpb.Record_Anchor:

@@ -270,6 +270,7 @@ type Reading struct {
 	GrantRevision    uint64                 `protobuf:"varint,8,opt,name=grant_revision,json=grantRevision,proto3" json:"grant_revision,omitempty"`
 	Scope            string                 `protobuf:"bytes,9,opt,name=scope,proto3" json:"scope,omitempty"`               // digest of what the grant showed: its filter and masks
 	Withdrawals      uint64                 `protobuf:"varint,10,opt,name=withdrawals,proto3" json:"withdrawals,omitempty"` // the resource's, when it was read
+	Erasures         uint64                 `protobuf:"varint,110,opt,name=erasures,proto3" json:"erasures,omitempty"`      // likewise
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
 }
@@ -370,6 +371,13 @@ func (x *Reading) GetScope() string {
 func (x *Reading) GetWithdrawals() uint64 {
 	if x != nil {
 		return x.Withdrawals
+	}
+	return 0
+}
+
+func (x *Reading) GetErasures() uint64 {
+	if x != nil {
+		return x.Erasures
 	}
 	return 0
 }
@@ -531,7 +539,7 @@ const file_proto_ledgerpb_thematic_proto_rawDesc = "" +
 	"\x04item\x18\x03 \x01(\tR\x04item\x12\x12\n" +
 	"\x04mask\x18\x04 \x01(\tR\x04mask\"D\n" +
 	"\aLineage\x129\n" +
-	"\asources\x18\x01 \x03(\v2\x1f.catalogchain.ledger.v1.ReadingR\asources\"\xaf\x02\n" +
+	"\asources\x18\x01 \x03(\v2\x1f.catalogchain.ledger.v1.ReadingR\asources\"\xcb\x02\n" +
 	"\aReading\x12\x14\n" +
 	"\x05entry\x18\x01 \x01(\tR\x05entry\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\rR\aversion\x12+\n" +
@@ -545,7 +553,8 @@ const file_proto_ledgerpb_thematic_proto_rawDesc = "" +
 	"\x0egrant_revision\x18\b \x01(\x04R\rgrantRevision\x12\x14\n" +
 	"\x05scope\x18\t \x01(\tR\x05scope\x12 \n" +
 	"\vwithdrawals\x18\n" +
-	" \x01(\x04R\vwithdrawals\"\xa9\x02\n" +
+	" \x01(\x04R\vwithdrawals\x12\x1a\n" +
+	"\berasures\x18n \x01(\x04R\berasures\"\xa9\x02\n" +
 	"\aBenefit\x12\x14\n" +
 	"\x05grant\x18\x01 \x01(\tR\x05grant\x12\x14\n" +
 	"\x05month\x18\x02 \x01(\tR\x05month\x12\x14\n" +
