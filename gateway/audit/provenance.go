@@ -18,14 +18,14 @@ import (
 )
 
 // Kinds are the kinds of event. Each is also how its records' keys start.
-var Kinds = []string{"version", "entry", "verification", "task", "batch", "grant", "delivery", "benefit", "export", "negative", "objection"}
+var Kinds = []string{"version", "entry", "verification", "task", "batch", "grant", "delivery", "benefit", "export", "negative", "objection", "erasure"}
 
 // Event is one revision of one record about an entry.
 type Event struct {
 	Entry     string     `json:"entry"`
 	EntryName string     `json:"entry_name"`
 	Time      time.Time  `json:"time"`
-	Kind      string     `json:"kind" enum:"version,entry,verification,task,batch,grant,delivery,benefit,export,negative,objection"`
+	Kind      string     `json:"kind" enum:"version,entry,verification,task,batch,grant,delivery,benefit,export,negative,objection,erasure"`
 	Action    string     `json:"action"`
 	Summary   fault.Text `json:"summary"`
 	Actor     Actor      `json:"actor"`
@@ -66,7 +66,7 @@ type Actor struct {
 
 // ProvenanceRequest chooses part of an entry's provenance.
 type ProvenanceRequest struct {
-	Kind string `query:"kind" enum:"version,entry,verification,task,batch,grant,delivery,benefit,export,negative,objection" doc:"Only events of this kind"`
+	Kind string `query:"kind" enum:"version,entry,verification,task,batch,grant,delivery,benefit,export,negative,objection,erasure" doc:"Only events of this kind"`
 	page.Request
 }
 

@@ -29,7 +29,9 @@ func (v *view) summary(item index.Item) fault.Text {
 	case *ledgerpb.Record_Task:
 		return v.taskSummary(action, body.Task)
 	case *ledgerpb.Record_Batch:
-		return batchSummary(body.Batch)
+		return batchSummary(action, body.Batch)
+	case *ledgerpb.Record_Erasure:
+		return erasureSummary(action, body.Erasure)
 	case *ledgerpb.Record_Objection:
 		return objectionSummary(action, body.Objection)
 	case *ledgerpb.Record_Export:
@@ -153,8 +155,24 @@ func objectionSummary(action string, o *ledgerpb.Objection) fault.Text {
 	return say("Objection %s: %s", "异议 %s：%s", o.Id, rules.ObjectionStates.Label(o.State))
 }
 
-func batchSummary(b *ledgerpb.Batch) fault.Text {
+func erasureSummary(action string, e *ledgerpb.Erasure) fault.Text {
+	switch action {
+	case rules.Erase:
+		return say("Erasure %s has removed stored rows: %d", "数据删除申请 %s 已删除 %d 行存储数据", e.Id, e.Rows)
+	case rules.ErasureClear:
+		return say("Deleted this node's copies after erasure %s", "已按数据删除申请 %s 清除本节点的副本", e.Id)
+	}
+	return say("Erasure %s: %s", "数据删除申请 %s：%s", e.Id, rules.ErasureStates.Label(e.State))
+}
+
+func batchSummary(action string, b *ledgerpb.Batch) fault.Text {
 	switch {
+	case action == rules.Erase:
+		return say("Erased rows of batch %d: %d", "删除第 %d 批中的 %d 行数据", b.Number, len(b.Rewrite.GetPositions()))
+	case action == rules.Reseal:
+		return say("Wrote the files of batch %d again, encrypted", "第 %d 批的文件已加密重写", b.Number)
+	case action == rules.DiscardFiles:
+		return say("Deleted the files of batch %d", "清除第 %d 批的文件", b.Number)
 	case b.WithdrawnAt != 0:
 		return say("Withdrew batch %d", "撤回第 %d 批", b.Number)
 	case b.Lineage != nil:

@@ -2,7 +2,6 @@ package keys
 
 import (
 	"bytes"
-	"crypto/aes"
 	"crypto/cipher"
 	"encoding/binary"
 	"errors"
@@ -11,19 +10,17 @@ import (
 	"sync"
 )
 
-// An encrypted file is fileMagic, the file's own key sealed by the ring, and then the plain bytes
+// An encrypted file is fileMagic, an envelope with the file's own key, and then the plain bytes
 // in segments, each encrypted alone so that a reader can start anywhere. A segment's nonce holds
 // its number and whether it is the last, so segments cannot be moved, dropped or added.
 const (
-	fileMagic   = "CCENC\x00\x01\x01" // the last two bytes are the format and the cipher, AES-256-GCM
-	filePurpose = "file key"
-	fileHeader  = len(fileMagic) + keySize + sealOverhead
+	fileMagic   = "CCENC\x00\x00\x01" // the last byte is the format
 	segmentSize = 64 << 10
-	tagSize     = 16
 	sealedSize  = segmentSize + tagSize
-)
 
-func segmentCipher(key []byte) cipher.AEAD { return must(cipher.NewGCM(must(aes.NewCipher(key)))) }
+	// HeaderSize is all of a file that a rotation changes.
+	HeaderSize = len(fileMagic) + envelopeSize
+)
 
 func segmentNonce(number int64, last bool) []byte {
 	nonce := make([]byte, 12)
@@ -36,18 +33,16 @@ func segmentNonce(number int64, last bool) []byte {
 
 // Encrypt returns a writer that encrypts into w under a new key. The file is complete only after
 // Close, which does not close w.
-func (r *Ring) Encrypt(w io.Writer) io.WriteCloser {
-	key := newKey()
-	return &encrypter{
-		w:      w,
-		cipher: segmentCipher(key),
-		header: append([]byte(fileMagic), r.Seal(filePurpose, key)...),
-		plain:  make([]byte, 0, sealedSize),
-	}
+func (r *Ring) Encrypt(w io.Writer) *Encrypter {
+	key := r.current().newOwnKey()
+	return &Encrypter{w: w, ring: r, key: key, cipher: key.aead(), plain: make([]byte, 0, sealedSize)}
 }
 
-type encrypter struct {
+// Encrypter writes one encrypted file.
+type Encrypter struct {
 	w      io.Writer
+	ring   *Ring
+	key    ownKey
 	cipher cipher.AEAD
 	header []byte
 	plain  []byte // the segment being filled, with room to encrypt in place
@@ -55,7 +50,7 @@ type encrypter struct {
 	err    error
 }
 
-func (e *encrypter) Write(p []byte) (int, error) {
+func (e *Encrypter) Write(p []byte) (int, error) {
 	written := 0
 	for written < len(p) && e.err == nil {
 		// A full segment waits for more input, since only then is it known not to be the last.
@@ -70,7 +65,8 @@ func (e *encrypter) Write(p []byte) (int, error) {
 	return written, e.err
 }
 
-func (e *encrypter) Close() error {
+// Close ends the file.
+func (e *Encrypter) Close() error {
 	if e.err != nil {
 		return e.err
 	}
@@ -78,8 +74,9 @@ func (e *encrypter) Close() error {
 	return e.flush(true)
 }
 
-func (e *encrypter) flush(last bool) error {
+func (e *Encrypter) flush(last bool) error {
 	if e.number == 0 {
+		e.header = e.ring.current().wrap([]byte(fileMagic), e.key)
 		if _, err := e.w.Write(e.header); err != nil {
 			return err
 		}
@@ -88,6 +85,15 @@ func (e *encrypter) flush(last bool) error {
 	e.plain = e.plain[:0]
 	e.number++
 	return err
+}
+
+// Overtaken returns the header that a closed file should have if the ring was rotated while it was
+// being written, and otherwise nil. The rotation cannot have seen the file.
+func (e *Encrypter) Overtaken() []byte {
+	if s := e.ring.current(); wrappedBy(e.header[len(fileMagic):]) != len(s.Keys) {
+		return s.wrap([]byte(fileMagic), e.key)
+	}
+	return nil
 }
 
 // AlteredError is ErrAltered with the place: a range of the file as it is stored.
@@ -103,26 +109,36 @@ func (e *AlteredError) Unwrap() error { return ErrAltered }
 // Decrypt opens an encrypted file of the given stored size. Every byte read is authenticated
 // first; a failure is an *AlteredError. ReadAt is safe for concurrent use.
 func (r *Ring) Decrypt(stored io.ReaderAt, size int64) (*io.SectionReader, error) {
-	header := make([]byte, fileHeader)
-	altered := &AlteredError{0, int64(fileHeader)}
-	if size < int64(fileHeader+tagSize) {
-		return nil, altered
+	if size < int64(HeaderSize+tagSize) {
+		return nil, &AlteredError{0, int64(HeaderSize)}
 	}
-	if _, err := stored.ReadAt(header, 0); err != nil {
+	key, err := r.fileKey(stored)
+	if errors.Is(err, ErrAltered) { // a rotation may have been writing the header just then
+		key, err = r.fileKey(stored)
+	}
+	if err != nil {
 		return nil, err
 	}
-	wrapped, ok := bytes.CutPrefix(header, []byte(fileMagic))
-	key, err := r.Unseal(filePurpose, wrapped)
-	if !ok || err != nil {
-		return nil, altered
-	}
-	body := size - int64(fileHeader)
-	d := &decrypter{stored: stored, size: size, cipher: segmentCipher(key), last: (body - 1) / sealedSize}
+	body := size - int64(HeaderSize)
+	d := &decrypter{stored: stored, size: size, cipher: key.aead(), last: (body - 1) / sealedSize}
 	// Only the last segment proves the length, and a reader might never come to it.
 	if err := d.load(d.last); err != nil {
 		return nil, err
 	}
 	return io.NewSectionReader(d, 0, body-(d.last+1)*tagSize), nil
+}
+
+func (r *Ring) fileKey(stored io.ReaderAt) (ownKey, error) {
+	header := make([]byte, HeaderSize)
+	if _, err := stored.ReadAt(header, 0); err != nil {
+		return ownKey{}, err
+	}
+	envelope, ok := bytes.CutPrefix(header, []byte(fileMagic))
+	key, err := r.unwrap(envelope)
+	if !ok || err != nil {
+		return key, &AlteredError{0, int64(HeaderSize)}
+	}
+	return key, nil
 }
 
 type decrypter struct {
@@ -156,7 +172,7 @@ func (d *decrypter) ReadAt(p []byte, offset int64) (int, error) {
 
 func (d *decrypter) load(number int64) error {
 	d.loaded = -1
-	offset := int64(fileHeader) + number*sealedSize
+	offset := int64(HeaderSize) + number*sealedSize
 	sealed := d.buffer[:min(sealedSize, d.size-offset)]
 	if n, err := d.stored.ReadAt(sealed, offset); n < len(sealed) && !errors.Is(err, io.EOF) {
 		return err

@@ -93,7 +93,7 @@ func TestAChangedOrShortenedFileIsRefusedWithThePlace(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range 300 {
 		at := i
-		if i > fileHeader {
+		if i > HeaderSize {
 			at = random.IntN(len(stored))
 		}
 		stored[at] ^= 0x40
@@ -103,7 +103,7 @@ func TestAChangedOrShortenedFileIsRefusedWithThePlace(t *testing.T) {
 		}
 		stored[at] ^= 0x40
 	}
-	for _, size := range []int{0, fileHeader, fileHeader + sealedSize, fileHeader + sealedSize + 3, len(stored) - 1} {
+	for _, size := range []int{0, HeaderSize, HeaderSize + sealedSize, HeaderSize + sealedSize + 3, len(stored) - 1} {
 		if err := read(stored[:size]); !errors.Is(err, ErrAltered) {
 			t.Errorf("cut to %d bytes: %v", size, err)
 		}

@@ -1,118 +1,161 @@
 // Package keys holds a node's secret keys and encrypts with them: small values by Seal, and files
-// by one seekable layer with a wrapped key for each.
+// by one seekable layer. Each value and file has a key of its own, which one of the ring's keys wraps,
+// so a rotation writes only those few bytes again.
 package keys
 
 import (
-	"crypto/aes"
 	"crypto/cipher"
-	"crypto/hkdf"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"math"
 	"slices"
-
-	"github.com/catalogchain/catalogchain/gateway/durable"
+	"sync"
+	"sync/atomic"
+	"time"
 )
 
-const (
-	ringName   = "ring.json"
-	ringFormat = 1
-	keySize    = 32
-
-	// A sealed value is its format, the number of its key, a nonce, the ciphertext and a tag.
-	sealFormat   = 1
-	sealHeader   = 1 + 2
-	sealOverhead = sealHeader + 12 + 16
-)
+// Recheck is how long a ring may go on sealing with a key after another process has replaced it.
+const Recheck = 500 * time.Millisecond
 
 // ErrAltered means that the bytes are not what this ring encrypted.
 var ErrAltered = errors.New("cannot be decrypted: it was altered, or encrypted with other keys")
 
-// Ring is a node's keys. It is safe for concurrent use.
-type Ring struct{ stored storedRing }
+// Ring is a node's keys. It is safe for concurrent use, and follows changes to its file.
+type Ring struct {
+	file  ringFile
+	state atomic.Pointer[state]
+	mu    sync.Mutex // held to read the file or to write it
+}
 
-type storedRing struct {
-	Format int `json:"format"`
+// state is one reading of the file. It never changes.
+type state struct {
+	contents
+	master   string        // the file of the key that wraps the ring, if any
+	wrappers []cipher.AEAD // one for each key; nil once that is destroyed
+	raw      []byte
+	read     time.Time
+}
+
+type contents struct {
 	// Root never changes, because what is derived from it must stay the same.
-	Root []byte `json:"root"`
-	// Sealing keys are numbered by position. The last one seals, and all of them unseal.
-	Sealing [][]byte `json:"sealing"`
+	Root   []byte `json:"root"`
+	Digest string `json:"digest"`
+	// Keys are numbered by position, from 1. The last one wraps, and all that are left unwrap.
+	Keys []storedKey `json:"keys"`
 }
 
-// Open reads the ring in dir, and makes one there if there is none.
-func Open(dir string) (*Ring, error) {
-	ring, err := Load(dir)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return ring, err
-	}
-	stored := storedRing{Format: ringFormat, Root: newKey(), Sealing: [][]byte{newKey()}}
-	data, err := json.Marshal(stored)
-	if err != nil {
-		return nil, err
-	}
-	if err := durable.WriteFile(filepath.Join(dir, ringName), data); err != nil {
-		return nil, err
-	}
-	return &Ring{stored}, nil
+type storedKey struct {
+	Key
+	Secret []byte `json:"secret,omitempty"`
 }
 
-// Load reads the ring in dir and never writes.
-func Load(dir string) (*Ring, error) {
-	path := filepath.Join(dir, ringName)
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var stored storedRing
-	if err := json.Unmarshal(data, &stored); err != nil {
-		return nil, fmt.Errorf("key ring %s is damaged: %w", path, err)
-	}
-	if stored.Format > ringFormat {
-		return nil, fmt.Errorf("key ring %s was written by a newer version of catalogchain", path)
-	}
-	short := func(key []byte) bool { return len(key) != keySize }
-	if short(stored.Root) || len(stored.Sealing) == 0 || slices.ContainsFunc(stored.Sealing, short) {
-		return nil, fmt.Errorf("key ring %s is damaged: a key is missing", path)
-	}
-	return &Ring{stored}, nil
+// Key is what anyone may know of one of the ring's keys.
+type Key struct {
+	Number      int       `json:"number"`
+	Cipher      string    `json:"cipher"`
+	CreatedAt   time.Time `json:"created_at"`
+	DestroyedAt time.Time `json:"destroyed_at,omitzero"`
 }
+
+func (c *contents) add(cipher string) {
+	c.Keys = append(slices.Clone(c.Keys), storedKey{Key{Number: len(c.Keys) + 1, Cipher: cipher, CreatedAt: time.Now().UTC()}, NewKey()})
+}
+
+func (c *contents) newest() Key { return c.Keys[len(c.Keys)-1].Key }
+
+func (c *contents) sound() bool {
+	for i, key := range c.Keys {
+		gone := !key.DestroyedAt.IsZero() && i < len(c.Keys)-1
+		if key.Number != i+1 || cipherNumber(key.Cipher) == 0 || len(key.Secret) != keySize && !gone {
+			return false
+		}
+	}
+	return len(c.Root) == keySize && len(c.Keys) > 0 && len(c.Keys) <= math.MaxUint16 && slices.Contains(Digests, c.Digest)
+}
+
+func (r *Ring) adopt(s *state) *state {
+	s.wrappers, s.read = make([]cipher.AEAD, len(s.Keys)), time.Now()
+	for i, key := range s.Keys {
+		if len(key.Secret) == keySize {
+			s.wrappers[i] = newCipher(cipherNumber(key.Cipher), key.Secret)
+		}
+	}
+	r.state.Store(s)
+	return s
+}
+
+func (r *Ring) current() *state {
+	if s := r.state.Load(); time.Since(s.read) < Recheck {
+		return s
+	}
+	return r.reread()
+}
+
+// reread keeps the keys that it has while the file cannot be read, or is not a later state of this ring.
+func (r *Ring) reread() *state {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	known := r.state.Load()
+	if s, err := r.file.read(known); err == nil && s != known && slices.Equal(s.Root, known.Root) && len(s.Keys) >= len(known.Keys) {
+		return r.adopt(s)
+	}
+	again := *known
+	again.read = time.Now()
+	r.state.Store(&again)
+	return &again
+}
+
+// change writes the file before any of the change is used. Only one process may do so at a time.
+func (r *Ring) change(edit func(*state)) error {
+	r.reread()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	next := *r.state.Load()
+	if edit(&next); !next.sound() {
+		return errors.New("the cipher or the digest is unknown, or the ring is full")
+	}
+	if err := r.file.write(&next); err != nil {
+		return err
+	}
+	r.adopt(&next)
+	return nil
+}
+
+// Rotate adds a key, which wraps from now on. With it come the cipher and the digest for new data.
+func (r *Ring) Rotate(cipher, digest string) error {
+	return r.change(func(s *state) {
+		s.add(cipher)
+		s.Digest = digest
+	})
+}
+
+// Destroy forgets the keys before a number. Whatever they still wrap can never be read again.
+func (r *Ring) Destroy(before int) error {
+	return r.change(func(s *state) {
+		s.Keys = slices.Clone(s.Keys)
+		for i := range min(before, len(s.Keys)) - 1 {
+			if key := &s.Keys[i]; key.Secret != nil {
+				key.Secret, key.DestroyedAt = nil, time.Now().UTC()
+			}
+		}
+	})
+}
+
+// Keys lists the ring's keys, the one in use last.
+func (r *Ring) Keys() (keys []Key) {
+	for _, key := range r.current().Keys {
+		keys = append(keys, key.Key)
+	}
+	return keys
+}
+
+// Newest is the key in use.
+func (r *Ring) Newest() Key { return r.current().newest() }
+
+// Digest names the algorithm for new digests.
+func (r *Ring) Digest() string { return r.current().Digest }
+
+// Master is the file of the key that wraps the ring, or "" if the ring lies open in its folder.
+func (r *Ring) Master() string { return r.current().master }
 
 // Derive returns 32 secret bytes that are the same for one purpose for the life of the node.
-func (r *Ring) Derive(purpose string) []byte { return expand(r.stored.Root, purpose) }
-
-// Seal encrypts and authenticates a small value. Only Unseal with the same purpose opens it.
-func (r *Ring) Seal(purpose string, plain []byte) []byte {
-	return r.Series(purpose).seal(nil, plain, nil)
-}
-
-// Unseal undoes Seal, or returns ErrAltered.
-func (r *Ring) Unseal(purpose string, sealed []byte) ([]byte, error) {
-	return r.Opener(purpose).open(sealed, nil)
-}
-
-func (r *Ring) sealer(number int, purpose string) cipher.AEAD {
-	return must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(expand(r.stored.Sealing[number], purpose)))))
-}
-
-func expand(key []byte, purpose string) []byte {
-	return must(hkdf.Expand(sha256.New, key, purpose, keySize))
-}
-
-func newKey() []byte {
-	key := make([]byte, keySize)
-	_, _ = rand.Read(key) // never fails
-	return key
-}
-
-// must is for constructors that fail only on a key of the wrong size, which Load rules out.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func (r *Ring) Derive(purpose string) []byte { return expand(r.state.Load().Root, purpose) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/catalogchain/catalogchain/gateway/broker"
+	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 )
 
@@ -16,7 +17,7 @@ import (
 // A push's place is storedFormat and then four varints for each message that has a piece of it.
 const (
 	storedFormat = 1
-	plainSize    = broker.MaxMessage - 64 // leaves room for the seal
+	plainSize    = broker.MaxMessage - keys.Overhead
 )
 
 var errStored = errors.New("a stored push cannot be read: it is damaged, or was written by a newer version of catalogchain")

@@ -37,13 +37,13 @@ func tokenPurpose(kind, grant string) string { return "interface token 1 " + kin
 
 func (s *Service) seal(kind, grant string, value any) string {
 	plain, _ := json.Marshal(value) // numbers and text always encode
-	return base64.RawURLEncoding.EncodeToString(s.platform.Keys.Seal(tokenPurpose(kind, grant), plain))
+	return base64.RawURLEncoding.EncodeToString(s.platform.Keys.Token(tokenPurpose(kind, grant), plain))
 }
 
 func (s *Service) unseal(kind string, c *call, parameter string, into any) error {
 	sealed, err := base64.RawURLEncoding.DecodeString(c.Parameters.get(parameter))
 	if err == nil {
-		sealed, err = s.platform.Keys.Unseal(tokenPurpose(kind, c.Grant), sealed)
+		sealed, err = s.platform.Keys.OpenToken(tokenPurpose(kind, c.Grant), sealed)
 	}
 	if err != nil {
 		return ErrToken.New().At(parameter)

@@ -1,0 +1,1 @@
+event.kind.erasure: 数据删除
