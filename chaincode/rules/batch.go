@@ -97,7 +97,9 @@ func (t *transaction) recordBatch(batch *ledgerpb.Batch) (*stored, error) {
 		batch.Mode = task.Mode
 	}
 	batch.Epoch, batch.EarlierBase, batch.WithdrawnAt, batch.Reason = task.Epoch, resource.BaseBatch, 0, ""
-	batch.Rewrite, batch.Erased, batch.DiscardedAt = nil, 0, 0
+	if batch.Rewrite, batch.DiscardedAt, batch.RecordedAt = nil, 0, 0; !batch.Encrypted {
+		resource.Plain++
+	}
 	task.LastBatch, resource.LastBatch, resource.BaseBatch = batch.Number, batch.Number, cmp.Or(resource.BaseBatch, batch.Number)
 	if !Sound(batch) && len(resource.Unreconciled) < maxUnreconciled {
 		resource.Unreconciled = append(resource.Unreconciled, batch.Number)
@@ -117,7 +119,7 @@ func checkBatch(batch *ledgerpb.Batch, live *ledgerpb.Content) error {
 	if len(batch.LakeId) > 128 || batch.LakeId == "" {
 		c.add("lake_id", ErrForm.New(".{1,128}"))
 	}
-	if batch.Accepted > batch.Received || batch.Received-batch.Accepted != batch.SetAside {
+	if max(batch.Accepted, batch.Erased) > batch.Received || batch.Received-batch.Accepted != batch.SetAside {
 		c.add("received", ErrBatchCounts.New())
 	}
 	if !batch.Encrypted && Sensitive(live) {

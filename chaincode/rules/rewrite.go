@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -44,17 +45,20 @@ func Tainted(batch *ledgerpb.Batch, get Lookup) bool {
 
 // kept returns a copy of a batch that still has its files.
 func (t *transaction) kept(code string, number uint64) (*ledgerpb.Batch, error) {
-	batch := t.get(ledgerpb.BatchKey(code, number)).GetBatch()
+	record := t.get(ledgerpb.BatchKey(code, number))
+	batch := proto.CloneOf(record.GetBatch())
 	if batch == nil {
 		return nil, fault.ErrNotFound.New(BatchNoun, strconv.FormatUint(number, 10))
 	} else if batch.DiscardedAt != 0 {
 		return nil, ErrDiscarded.New(number)
 	}
-	return proto.CloneOf(batch), nil
+	batch.RecordedAt = cmp.Or(batch.RecordedAt, record.Stamp.GetTime())
+	return batch, nil
 }
 
 // noteErasure outdates all that was made from an entry's data: copies, deliveries and thematic batches.
-func noteErasure(resource *ledgerpb.Resource) {
+func (t *transaction) noteErasure(resource *ledgerpb.Resource) {
+	resource.ErasedAt = t.Time
 	resource.Erasures++
 	resource.Withdrawals++
 }
@@ -66,7 +70,7 @@ func (t *transaction) rewriteBatches(c *ledgerpb.RewriteBatches) (*stored, error
 	} else if len(c.Batches) == 0 || len(c.Batches) > MaxRewritten {
 		return nil, fault.ErrTooMany.New(MaxRewritten).At("batches")
 	}
-	action, erased := Reseal, 0
+	action, erased, resource := Reseal, 0, proto.CloneOf(t.get(ledgerpb.ResourceKey(c.Entry)).GetResource())
 	if c.Erasure != "" {
 		action = Erase
 	}
@@ -78,14 +82,16 @@ func (t *transaction) rewriteBatches(c *ledgerpb.RewriteBatches) (*stored, error
 		if erased += len(next.Positions); erased > MaxErased || i > 0 && next.Number <= c.Batches[i-1].Number || !fitsRewrite(batch, next, c.Erasure != "") {
 			return nil, ErrRewrite.New(next.Number)
 		}
+		if next.Encrypted && !batch.Encrypted {
+			resource.Plain--
+		}
 		batch.Rewrite = &ledgerpb.Rewrite{Supersedes: batch.Manifest, Erasure: c.Erasure, Positions: next.Positions}
 		batch.Manifest, batch.Encrypted, batch.Attachments = next.Manifest, next.Encrypted, next.Attachments
 		batch.Erased += uint64(len(next.Positions))
 		t.put(ledgerpb.BatchKey(c.Entry, next.Number), action, batchRecord(batch))
 	}
-	resource := proto.CloneOf(t.get(ledgerpb.ResourceKey(c.Entry)).GetResource())
 	if resource.Rewrites++; c.Erasure != "" {
-		noteErasure(resource)
+		t.noteErasure(resource)
 		if err := t.countErased(c, erased); err != nil {
 			return nil, err
 		}
@@ -130,7 +136,7 @@ func (t *transaction) discardBatches(c *ledgerpb.DiscardBatches) (*stored, error
 	} else if len(c.Numbers) == 0 || len(c.Numbers) > MaxRewritten {
 		return nil, fault.ErrTooMany.New(MaxRewritten).At("numbers")
 	}
-	resource, tainted := proto.CloneOf(t.get(ledgerpb.ResourceKey(c.Entry)).GetResource()), false
+	resource, tainted, plain := proto.CloneOf(t.get(ledgerpb.ResourceKey(c.Entry)).GetResource()), false, uint64(0)
 	for i, number := range c.Numbers {
 		batch, err := t.kept(c.Entry, number)
 		if err != nil {
@@ -140,12 +146,16 @@ func (t *transaction) discardBatches(c *ledgerpb.DiscardBatches) (*stored, error
 		if i > 0 && number <= c.Numbers[i-1] || !superseded && !Tainted(batch, t.get) {
 			return nil, ErrRewrite.New(number)
 		}
-		batch.DiscardedAt, tainted = t.Time, tainted || Tainted(batch, t.get)
+		if batch.DiscardedAt, tainted = t.Time, tainted || Tainted(batch, t.get); !batch.Encrypted {
+			plain++
+		}
 		t.put(ledgerpb.BatchKey(c.Entry, number), DiscardFiles, batchRecord(batch))
 	}
-	if tainted {
+	if resource.Plain -= plain; tainted {
 		resource.Rewrites++
-		noteErasure(resource)
+		t.noteErasure(resource)
+	}
+	if tainted || plain > 0 {
 		t.putResource(DiscardFiles, resource)
 	}
 	return t.staged[0], nil
@@ -158,6 +168,9 @@ func Revises(next, before *ledgerpb.Batch) bool {
 		return false
 	}
 	rest := proto.CloneOf(next)
+	if before.RecordedAt == 0 {
+		rest.RecordedAt = 0
+	}
 	switch {
 	case before.WithdrawnAt == 0 && next.WithdrawnAt != 0:
 		rest.WithdrawnAt, rest.Reason = 0, ""
