@@ -152,6 +152,10 @@ type Command struct {
 	//	*Command_Seal
 	//	*Command_PauseTask
 	//	*Command_WithdrawBatch
+	//	*Command_RequestErasure
+	//	*Command_StepErasure
+	//	*Command_RewriteBatches
+	//	*Command_DiscardBatches
 	//	*Command_RecordExport
 	//	*Command_RecordAnchor
 	//	*Command_FileFinding
@@ -528,6 +532,42 @@ func (x *Command) GetWithdrawBatch() *WithdrawBatch {
 	return nil
 }
 
+func (x *Command) GetRequestErasure() *Erasure {
+	if x != nil {
+		if x, ok := x.Body.(*Command_RequestErasure); ok {
+			return x.RequestErasure
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetStepErasure() *StepErasure {
+	if x != nil {
+		if x, ok := x.Body.(*Command_StepErasure); ok {
+			return x.StepErasure
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetRewriteBatches() *RewriteBatches {
+	if x != nil {
+		if x, ok := x.Body.(*Command_RewriteBatches); ok {
+			return x.RewriteBatches
+		}
+	}
+	return nil
+}
+
+func (x *Command) GetDiscardBatches() *DiscardBatches {
+	if x != nil {
+		if x, ok := x.Body.(*Command_DiscardBatches); ok {
+			return x.DiscardBatches
+		}
+	}
+	return nil
+}
+
 func (x *Command) GetRecordExport() *Export {
 	if x != nil {
 		if x, ok := x.Body.(*Command_RecordExport); ok {
@@ -731,6 +771,22 @@ type Command_WithdrawBatch struct {
 	WithdrawBatch *WithdrawBatch `protobuf:"bytes,23,opt,name=withdraw_batch,json=withdrawBatch,proto3,oneof"`
 }
 
+type Command_RequestErasure struct {
+	RequestErasure *Erasure `protobuf:"bytes,110,opt,name=request_erasure,json=requestErasure,proto3,oneof"`
+}
+
+type Command_StepErasure struct {
+	StepErasure *StepErasure `protobuf:"bytes,111,opt,name=step_erasure,json=stepErasure,proto3,oneof"`
+}
+
+type Command_RewriteBatches struct {
+	RewriteBatches *RewriteBatches `protobuf:"bytes,112,opt,name=rewrite_batches,json=rewriteBatches,proto3,oneof"`
+}
+
+type Command_DiscardBatches struct {
+	DiscardBatches *DiscardBatches `protobuf:"bytes,113,opt,name=discard_batches,json=discardBatches,proto3,oneof"`
+}
+
 type Command_RecordExport struct {
 	RecordExport *Export `protobuf:"bytes,24,opt,name=record_export,json=recordExport,proto3,oneof"`
 }
@@ -826,6 +882,14 @@ func (*Command_Seal) isCommand_Body() {}
 func (*Command_PauseTask) isCommand_Body() {}
 
 func (*Command_WithdrawBatch) isCommand_Body() {}
+
+func (*Command_RequestErasure) isCommand_Body() {}
+
+func (*Command_StepErasure) isCommand_Body() {}
+
+func (*Command_RewriteBatches) isCommand_Body() {}
+
+func (*Command_DiscardBatches) isCommand_Body() {}
 
 func (*Command_RecordExport) isCommand_Body() {}
 
@@ -1487,11 +1551,11 @@ var File_proto_ledgerpb_command_proto protoreflect.FileDescriptor
 
 const file_proto_ledgerpb_command_proto_rawDesc = "" +
 	"\n" +
-	"\x1cproto/ledgerpb/command.proto\x12\x16catalogchain.ledger.v1\x1a\x1aproto/ledgerpb/audit.proto\x1a\x1cproto/ledgerpb/cascade.proto\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1dproto/ledgerpb/exchange.proto\x1a\x1aproto/ledgerpb/grant.proto\x1a\x1bproto/ledgerpb/member.proto\x1a\x1aproto/ledgerpb/norms.proto\x1a\x1cproto/ledgerpb/quality.proto\x1a\x1bproto/ledgerpb/record.proto\x1a\x1cproto/ledgerpb/sandbox.proto\x1a\x1dproto/ledgerpb/thematic.proto\"G\n" +
+	"\x1cproto/ledgerpb/command.proto\x12\x16catalogchain.ledger.v1\x1a\x1aproto/ledgerpb/audit.proto\x1a\x1cproto/ledgerpb/cascade.proto\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1cproto/ledgerpb/erasure.proto\x1a\x1dproto/ledgerpb/exchange.proto\x1a\x1aproto/ledgerpb/grant.proto\x1a\x1bproto/ledgerpb/member.proto\x1a\x1aproto/ledgerpb/norms.proto\x1a\x1cproto/ledgerpb/quality.proto\x1a\x1bproto/ledgerpb/record.proto\x1a\x1cproto/ledgerpb/sandbox.proto\x1a\x1dproto/ledgerpb/thematic.proto\"G\n" +
 	"\bCommands\x12;\n" +
 	"\bcommands\x18\x01 \x03(\v2\x1f.catalogchain.ledger.v1.CommandR\bcommands\"G\n" +
 	"\bOutcomes\x12;\n" +
-	"\boutcomes\x18\x01 \x03(\v2\x1f.catalogchain.ledger.v1.OutcomeR\boutcomes\"\xa3\x17\n" +
+	"\boutcomes\x18\x01 \x03(\v2\x1f.catalogchain.ledger.v1.OutcomeR\boutcomes\"\xdf\x19\n" +
 	"\aCommand\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\fR\arequest\x123\n" +
@@ -1541,7 +1605,11 @@ const file_proto_ledgerpb_command_proto_rawDesc = "" +
 	"\x04seal\x18\x15 \x01(\v2\x1c.catalogchain.ledger.v1.SealH\x00R\x04seal\x12B\n" +
 	"\n" +
 	"pause_task\x18\x16 \x01(\v2!.catalogchain.ledger.v1.PauseTaskH\x00R\tpauseTask\x12N\n" +
-	"\x0ewithdraw_batch\x18\x17 \x01(\v2%.catalogchain.ledger.v1.WithdrawBatchH\x00R\rwithdrawBatch\x12E\n" +
+	"\x0ewithdraw_batch\x18\x17 \x01(\v2%.catalogchain.ledger.v1.WithdrawBatchH\x00R\rwithdrawBatch\x12J\n" +
+	"\x0frequest_erasure\x18n \x01(\v2\x1f.catalogchain.ledger.v1.ErasureH\x00R\x0erequestErasure\x12H\n" +
+	"\fstep_erasure\x18o \x01(\v2#.catalogchain.ledger.v1.StepErasureH\x00R\vstepErasure\x12Q\n" +
+	"\x0frewrite_batches\x18p \x01(\v2&.catalogchain.ledger.v1.RewriteBatchesH\x00R\x0erewriteBatches\x12Q\n" +
+	"\x0fdiscard_batches\x18q \x01(\v2&.catalogchain.ledger.v1.DiscardBatchesH\x00R\x0ediscardBatches\x12E\n" +
 	"\rrecord_export\x18\x18 \x01(\v2\x1e.catalogchain.ledger.v1.ExportH\x00R\frecordExport\x12E\n" +
 	"\rrecord_anchor\x18\x19 \x01(\v2\x1e.catalogchain.ledger.v1.AnchorH\x00R\frecordAnchor\x12D\n" +
 	"\ffile_finding\x18P \x01(\v2\x1f.catalogchain.ledger.v1.FindingH\x00R\vfileFinding\x12H\n" +
@@ -1643,17 +1711,21 @@ var file_proto_ledgerpb_command_proto_goTypes = []any{
 	(*SaveNorms)(nil),         // 36: catalogchain.ledger.v1.SaveNorms
 	(*Countersign)(nil),       // 37: catalogchain.ledger.v1.Countersign
 	(*Migration)(nil),         // 38: catalogchain.ledger.v1.Migration
-	(*Export)(nil),            // 39: catalogchain.ledger.v1.Export
-	(*Anchor)(nil),            // 40: catalogchain.ledger.v1.Anchor
-	(*Finding)(nil),           // 41: catalogchain.ledger.v1.Finding
-	(*StepFinding)(nil),       // 42: catalogchain.ledger.v1.StepFinding
-	(*Inquiry)(nil),           // 43: catalogchain.ledger.v1.Inquiry
-	(*AnswerInquiry)(nil),     // 44: catalogchain.ledger.v1.AnswerInquiry
-	(*Benefit)(nil),           // 45: catalogchain.ledger.v1.Benefit
-	(*Content)(nil),           // 46: catalogchain.ledger.v1.Content
-	(*Agency)(nil),            // 47: catalogchain.ledger.v1.Agency
-	(*Category)(nil),          // 48: catalogchain.ledger.v1.Category
-	(*CodeList)(nil),          // 49: catalogchain.ledger.v1.CodeList
+	(*Erasure)(nil),           // 39: catalogchain.ledger.v1.Erasure
+	(*StepErasure)(nil),       // 40: catalogchain.ledger.v1.StepErasure
+	(*RewriteBatches)(nil),    // 41: catalogchain.ledger.v1.RewriteBatches
+	(*DiscardBatches)(nil),    // 42: catalogchain.ledger.v1.DiscardBatches
+	(*Export)(nil),            // 43: catalogchain.ledger.v1.Export
+	(*Anchor)(nil),            // 44: catalogchain.ledger.v1.Anchor
+	(*Finding)(nil),           // 45: catalogchain.ledger.v1.Finding
+	(*StepFinding)(nil),       // 46: catalogchain.ledger.v1.StepFinding
+	(*Inquiry)(nil),           // 47: catalogchain.ledger.v1.Inquiry
+	(*AnswerInquiry)(nil),     // 48: catalogchain.ledger.v1.AnswerInquiry
+	(*Benefit)(nil),           // 49: catalogchain.ledger.v1.Benefit
+	(*Content)(nil),           // 50: catalogchain.ledger.v1.Content
+	(*Agency)(nil),            // 51: catalogchain.ledger.v1.Agency
+	(*Category)(nil),          // 52: catalogchain.ledger.v1.Category
+	(*CodeList)(nil),          // 53: catalogchain.ledger.v1.CodeList
 }
 var file_proto_ledgerpb_command_proto_depIdxs = []int32{
 	2,  // 0: catalogchain.ledger.v1.Commands.commands:type_name -> catalogchain.ledger.v1.Command
@@ -1692,23 +1764,27 @@ var file_proto_ledgerpb_command_proto_depIdxs = []int32{
 	13, // 33: catalogchain.ledger.v1.Command.seal:type_name -> catalogchain.ledger.v1.Seal
 	8,  // 34: catalogchain.ledger.v1.Command.pause_task:type_name -> catalogchain.ledger.v1.PauseTask
 	9,  // 35: catalogchain.ledger.v1.Command.withdraw_batch:type_name -> catalogchain.ledger.v1.WithdrawBatch
-	39, // 36: catalogchain.ledger.v1.Command.record_export:type_name -> catalogchain.ledger.v1.Export
-	40, // 37: catalogchain.ledger.v1.Command.record_anchor:type_name -> catalogchain.ledger.v1.Anchor
-	41, // 38: catalogchain.ledger.v1.Command.file_finding:type_name -> catalogchain.ledger.v1.Finding
-	42, // 39: catalogchain.ledger.v1.Command.step_finding:type_name -> catalogchain.ledger.v1.StepFinding
-	43, // 40: catalogchain.ledger.v1.Command.inquire:type_name -> catalogchain.ledger.v1.Inquiry
-	44, // 41: catalogchain.ledger.v1.Command.answer_inquiry:type_name -> catalogchain.ledger.v1.AnswerInquiry
-	45, // 42: catalogchain.ledger.v1.Command.report_benefit:type_name -> catalogchain.ledger.v1.Benefit
-	46, // 43: catalogchain.ledger.v1.SaveEntry.content:type_name -> catalogchain.ledger.v1.Content
-	17, // 44: catalogchain.ledger.v1.StepEntry.verification:type_name -> catalogchain.ledger.v1.Verification
-	47, // 45: catalogchain.ledger.v1.SaveAgency.agency:type_name -> catalogchain.ledger.v1.Agency
-	48, // 46: catalogchain.ledger.v1.SaveCategory.category:type_name -> catalogchain.ledger.v1.Category
-	49, // 47: catalogchain.ledger.v1.SaveCodeList.code_list:type_name -> catalogchain.ledger.v1.CodeList
-	48, // [48:48] is the sub-list for method output_type
-	48, // [48:48] is the sub-list for method input_type
-	48, // [48:48] is the sub-list for extension type_name
-	48, // [48:48] is the sub-list for extension extendee
-	0,  // [0:48] is the sub-list for field type_name
+	39, // 36: catalogchain.ledger.v1.Command.request_erasure:type_name -> catalogchain.ledger.v1.Erasure
+	40, // 37: catalogchain.ledger.v1.Command.step_erasure:type_name -> catalogchain.ledger.v1.StepErasure
+	41, // 38: catalogchain.ledger.v1.Command.rewrite_batches:type_name -> catalogchain.ledger.v1.RewriteBatches
+	42, // 39: catalogchain.ledger.v1.Command.discard_batches:type_name -> catalogchain.ledger.v1.DiscardBatches
+	43, // 40: catalogchain.ledger.v1.Command.record_export:type_name -> catalogchain.ledger.v1.Export
+	44, // 41: catalogchain.ledger.v1.Command.record_anchor:type_name -> catalogchain.ledger.v1.Anchor
+	45, // 42: catalogchain.ledger.v1.Command.file_finding:type_name -> catalogchain.ledger.v1.Finding
+	46, // 43: catalogchain.ledger.v1.Command.step_finding:type_name -> catalogchain.ledger.v1.StepFinding
+	47, // 44: catalogchain.ledger.v1.Command.inquire:type_name -> catalogchain.ledger.v1.Inquiry
+	48, // 45: catalogchain.ledger.v1.Command.answer_inquiry:type_name -> catalogchain.ledger.v1.AnswerInquiry
+	49, // 46: catalogchain.ledger.v1.Command.report_benefit:type_name -> catalogchain.ledger.v1.Benefit
+	50, // 47: catalogchain.ledger.v1.SaveEntry.content:type_name -> catalogchain.ledger.v1.Content
+	17, // 48: catalogchain.ledger.v1.StepEntry.verification:type_name -> catalogchain.ledger.v1.Verification
+	51, // 49: catalogchain.ledger.v1.SaveAgency.agency:type_name -> catalogchain.ledger.v1.Agency
+	52, // 50: catalogchain.ledger.v1.SaveCategory.category:type_name -> catalogchain.ledger.v1.Category
+	53, // 51: catalogchain.ledger.v1.SaveCodeList.code_list:type_name -> catalogchain.ledger.v1.CodeList
+	52, // [52:52] is the sub-list for method output_type
+	52, // [52:52] is the sub-list for method input_type
+	52, // [52:52] is the sub-list for extension type_name
+	52, // [52:52] is the sub-list for extension extendee
+	0,  // [0:52] is the sub-list for field type_name
 }
 
 func init() { file_proto_ledgerpb_command_proto_init() }
@@ -1719,6 +1795,7 @@ func file_proto_ledgerpb_command_proto_init() {
 	file_proto_ledgerpb_audit_proto_init()
 	file_proto_ledgerpb_cascade_proto_init()
 	file_proto_ledgerpb_catalog_proto_init()
+	file_proto_ledgerpb_erasure_proto_init()
 	file_proto_ledgerpb_exchange_proto_init()
 	file_proto_ledgerpb_grant_proto_init()
 	file_proto_ledgerpb_member_proto_init()
@@ -1762,6 +1839,10 @@ func file_proto_ledgerpb_command_proto_init() {
 		(*Command_Seal)(nil),
 		(*Command_PauseTask)(nil),
 		(*Command_WithdrawBatch)(nil),
+		(*Command_RequestErasure)(nil),
+		(*Command_StepErasure)(nil),
+		(*Command_RewriteBatches)(nil),
+		(*Command_DiscardBatches)(nil),
 		(*Command_RecordExport)(nil),
 		(*Command_RecordAnchor)(nil),
 		(*Command_FileFinding)(nil),

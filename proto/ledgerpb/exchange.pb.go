@@ -139,7 +139,11 @@ type Resource struct {
 	LastBatch     uint64                 `protobuf:"varint,3,opt,name=last_batch,json=lastBatch,proto3" json:"last_batch,omitempty"` // batches are numbered from 1 within an entry
 	BaseBatch     uint64                 `protobuf:"varint,4,opt,name=base_batch,json=baseBatch,proto3" json:"base_batch,omitempty"` // the current data is base_batch to last_batch; 0 when there is none
 	Unreconciled  []uint64               `protobuf:"varint,5,rep,packed,name=unreconciled,proto3" json:"unreconciled,omitempty"`     // the first mismatched batches that still stand; sharing stops before them
-	Withdrawals   uint64                 `protobuf:"varint,70,opt,name=withdrawals,proto3" json:"withdrawals,omitempty"`             // how many sound batches have ever been withdrawn
+	Withdrawals   uint64                 `protobuf:"varint,70,opt,name=withdrawals,proto3" json:"withdrawals,omitempty"`             // how often rows have been taken back: sound batches withdrawn, and erasures
+	Erasures      uint64                 `protobuf:"varint,110,opt,name=erasures,proto3" json:"erasures,omitempty"`                  // how often rows have been erased, here or from what the data is derived from
+	Rewrites      uint64                 `protobuf:"varint,111,opt,name=rewrites,proto3" json:"rewrites,omitempty"`                  // how often batches' files have changed, by those erasures or by encryption
+	ErasedAt      int64                  `protobuf:"varint,112,opt,name=erased_at,json=erasedAt,proto3" json:"erased_at,omitempty"`  // Unix milliseconds: of the last of those erasures
+	Plain         uint64                 `protobuf:"varint,113,opt,name=plain,proto3" json:"plain,omitempty"`                        // batches, of any structure, that the lake keeps unencrypted
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -216,7 +220,36 @@ func (x *Resource) GetWithdrawals() uint64 {
 	return 0
 }
 
-// Batch is written once. Its only later revision withdraws it.
+func (x *Resource) GetErasures() uint64 {
+	if x != nil {
+		return x.Erasures
+	}
+	return 0
+}
+
+func (x *Resource) GetRewrites() uint64 {
+	if x != nil {
+		return x.Rewrites
+	}
+	return 0
+}
+
+func (x *Resource) GetErasedAt() int64 {
+	if x != nil {
+		return x.ErasedAt
+	}
+	return 0
+}
+
+func (x *Resource) GetPlain() uint64 {
+	if x != nil {
+		return x.Plain
+	}
+	return 0
+}
+
+// Batch never changes its counts or its row root. A later revision withdraws it, names other files
+// for it, or discards them.
 type Batch struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	Entry          string                 `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
@@ -236,12 +269,16 @@ type Batch struct {
 	Reconciliation *Reconciliation        `protobuf:"bytes,15,opt,name=reconciliation,proto3" json:"reconciliation,omitempty"`
 	Mends          uint64                 `protobuf:"varint,16,opt,name=mends,proto3" json:"mends,omitempty"` // the mismatched batch whose place it takes, and which it withdraws
 	Compaction     *Compaction            `protobuf:"bytes,17,opt,name=compaction,proto3" json:"compaction,omitempty"`
-	EarlierBase    uint64                 `protobuf:"varint,18,opt,name=earlier_base,json=earlierBase,proto3" json:"earlier_base,omitempty"` // the resource's base_batch before this batch
-	WithdrawnAt    int64                  `protobuf:"varint,19,opt,name=withdrawn_at,json=withdrawnAt,proto3" json:"withdrawn_at,omitempty"` // Unix milliseconds
-	Reason         string                 `protobuf:"bytes,20,opt,name=reason,proto3" json:"reason,omitempty"`                               // note: why it was withdrawn
-	Attachments    uint64                 `protobuf:"varint,30,opt,name=attachments,proto3" json:"attachments,omitempty"`                    // files that belong to its rows; for a compaction, those in the batches that it compacts
-	Quality        *Quality               `protobuf:"bytes,60,opt,name=quality,proto3" json:"quality,omitempty"`                             // absent from a compaction
-	Lineage        *Lineage               `protobuf:"bytes,70,opt,name=lineage,proto3" json:"lineage,omitempty"`                             // only for a thematic entry
+	EarlierBase    uint64                 `protobuf:"varint,18,opt,name=earlier_base,json=earlierBase,proto3" json:"earlier_base,omitempty"`  // the resource's base_batch before this batch
+	WithdrawnAt    int64                  `protobuf:"varint,19,opt,name=withdrawn_at,json=withdrawnAt,proto3" json:"withdrawn_at,omitempty"`  // Unix milliseconds
+	Reason         string                 `protobuf:"bytes,20,opt,name=reason,proto3" json:"reason,omitempty"`                                // note: why it was withdrawn
+	Attachments    uint64                 `protobuf:"varint,30,opt,name=attachments,proto3" json:"attachments,omitempty"`                     // files that belong to its rows; for a compaction, those in the batches that it compacts
+	Quality        *Quality               `protobuf:"bytes,60,opt,name=quality,proto3" json:"quality,omitempty"`                              // absent from a compaction
+	Lineage        *Lineage               `protobuf:"bytes,70,opt,name=lineage,proto3" json:"lineage,omitempty"`                              // only for a thematic entry
+	Rewrite        *Rewrite               `protobuf:"bytes,110,opt,name=rewrite,proto3" json:"rewrite,omitempty"`                             // the latest, if its manifest has been superseded
+	Erased         uint64                 `protobuf:"varint,111,opt,name=erased,proto3" json:"erased,omitempty"`                              // rows of which only the leaf's hash is left
+	DiscardedAt    int64                  `protobuf:"varint,112,opt,name=discarded_at,json=discardedAt,proto3" json:"discarded_at,omitempty"` // Unix milliseconds; the lake has none of its files since
+	RecordedAt     int64                  `protobuf:"varint,113,opt,name=recorded_at,json=recordedAt,proto3" json:"recorded_at,omitempty"`    // Unix milliseconds: the time of its stamp before its files first changed
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -435,6 +472,34 @@ func (x *Batch) GetLineage() *Lineage {
 		return x.Lineage
 	}
 	return nil
+}
+
+func (x *Batch) GetRewrite() *Rewrite {
+	if x != nil {
+		return x.Rewrite
+	}
+	return nil
+}
+
+func (x *Batch) GetErased() uint64 {
+	if x != nil {
+		return x.Erased
+	}
+	return 0
+}
+
+func (x *Batch) GetDiscardedAt() int64 {
+	if x != nil {
+		return x.DiscardedAt
+	}
+	return 0
+}
+
+func (x *Batch) GetRecordedAt() int64 {
+	if x != nil {
+		return x.RecordedAt
+	}
+	return 0
 }
 
 // Reconciliation (对账) sets what the provider declared against what was read and what the lake holds.
@@ -1269,7 +1334,7 @@ var File_proto_ledgerpb_exchange_proto protoreflect.FileDescriptor
 
 const file_proto_ledgerpb_exchange_proto_rawDesc = "" +
 	"\n" +
-	"\x1dproto/ledgerpb/exchange.proto\x12\x16catalogchain.ledger.v1\x1a\x1cproto/ledgerpb/quality.proto\x1a\x1dproto/ledgerpb/thematic.proto\"\xd5\x01\n" +
+	"\x1dproto/ledgerpb/exchange.proto\x12\x16catalogchain.ledger.v1\x1a\x1cproto/ledgerpb/erasure.proto\x1a\x1cproto/ledgerpb/quality.proto\x1a\x1dproto/ledgerpb/thematic.proto\"\xd5\x01\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05entry\x18\x02 \x01(\tR\x05entry\x12\x16\n" +
@@ -1280,7 +1345,7 @@ const file_proto_ledgerpb_exchange_proto_rawDesc = "" +
 	"\x06closed\x18\a \x01(\bR\x06closed\x12\x1d\n" +
 	"\n" +
 	"last_batch\x18\b \x01(\x04R\tlastBatch\x12\x16\n" +
-	"\x06paused\x18\t \x01(\bR\x06paused\"\xba\x01\n" +
+	"\x06paused\x18\t \x01(\bR\x06paused\"\xa5\x02\n" +
 	"\bResource\x12\x14\n" +
 	"\x05entry\x18\x01 \x01(\tR\x05entry\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\rR\x05epoch\x12\x1d\n" +
@@ -1289,7 +1354,11 @@ const file_proto_ledgerpb_exchange_proto_rawDesc = "" +
 	"\n" +
 	"base_batch\x18\x04 \x01(\x04R\tbaseBatch\x12\"\n" +
 	"\funreconciled\x18\x05 \x03(\x04R\funreconciled\x12 \n" +
-	"\vwithdrawals\x18F \x01(\x04R\vwithdrawals\"\x8c\x06\n" +
+	"\vwithdrawals\x18F \x01(\x04R\vwithdrawals\x12\x1a\n" +
+	"\berasures\x18n \x01(\x04R\berasures\x12\x1a\n" +
+	"\brewrites\x18o \x01(\x04R\brewrites\x12\x1b\n" +
+	"\terased_at\x18p \x01(\x03R\berasedAt\x12\x14\n" +
+	"\x05plain\x18q \x01(\x04R\x05plain\"\xa3\a\n" +
 	"\x05Batch\x12\x14\n" +
 	"\x05entry\x18\x01 \x01(\tR\x05entry\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\x04R\x06number\x12\x12\n" +
@@ -1316,7 +1385,12 @@ const file_proto_ledgerpb_exchange_proto_rawDesc = "" +
 	"\x06reason\x18\x14 \x01(\tR\x06reason\x12 \n" +
 	"\vattachments\x18\x1e \x01(\x04R\vattachments\x129\n" +
 	"\aquality\x18< \x01(\v2\x1f.catalogchain.ledger.v1.QualityR\aquality\x129\n" +
-	"\alineage\x18F \x01(\v2\x1f.catalogchain.ledger.v1.LineageR\alineage\"\x8a\x02\n" +
+	"\alineage\x18F \x01(\v2\x1f.catalogchain.ledger.v1.LineageR\alineage\x129\n" +
+	"\arewrite\x18n \x01(\v2\x1f.catalogchain.ledger.v1.RewriteR\arewrite\x12\x16\n" +
+	"\x06erased\x18o \x01(\x04R\x06erased\x12!\n" +
+	"\fdiscarded_at\x18p \x01(\x03R\vdiscardedAt\x12\x1f\n" +
+	"\vrecorded_at\x18q \x01(\x03R\n" +
+	"recordedAt\"\x8a\x02\n" +
 	"\x0eReconciliation\x12\x1a\n" +
 	"\bdatabase\x18\x01 \x01(\tR\bdatabase\x12\x14\n" +
 	"\x05table\x18\x02 \x01(\tR\x05table\x12\x12\n" +
@@ -1431,18 +1505,20 @@ var file_proto_ledgerpb_exchange_proto_goTypes = []any{
 	(*Acknowledgement)(nil), // 9: catalogchain.ledger.v1.Acknowledgement
 	(*Quality)(nil),         // 10: catalogchain.ledger.v1.Quality
 	(*Lineage)(nil),         // 11: catalogchain.ledger.v1.Lineage
+	(*Rewrite)(nil),         // 12: catalogchain.ledger.v1.Rewrite
 }
 var file_proto_ledgerpb_exchange_proto_depIdxs = []int32{
 	3,  // 0: catalogchain.ledger.v1.Batch.reconciliation:type_name -> catalogchain.ledger.v1.Reconciliation
 	4,  // 1: catalogchain.ledger.v1.Batch.compaction:type_name -> catalogchain.ledger.v1.Compaction
 	10, // 2: catalogchain.ledger.v1.Batch.quality:type_name -> catalogchain.ledger.v1.Quality
 	11, // 3: catalogchain.ledger.v1.Batch.lineage:type_name -> catalogchain.ledger.v1.Lineage
-	7,  // 4: catalogchain.ledger.v1.Anchor.uses:type_name -> catalogchain.ledger.v1.GrantUse
-	5,  // [5:5] is the sub-list for method output_type
-	5,  // [5:5] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	12, // 4: catalogchain.ledger.v1.Batch.rewrite:type_name -> catalogchain.ledger.v1.Rewrite
+	7,  // 5: catalogchain.ledger.v1.Anchor.uses:type_name -> catalogchain.ledger.v1.GrantUse
+	6,  // [6:6] is the sub-list for method output_type
+	6,  // [6:6] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_proto_ledgerpb_exchange_proto_init() }
@@ -1450,6 +1526,7 @@ func file_proto_ledgerpb_exchange_proto_init() {
 	if File_proto_ledgerpb_exchange_proto != nil {
 		return
 	}
+	file_proto_ledgerpb_erasure_proto_init()
 	file_proto_ledgerpb_quality_proto_init()
 	file_proto_ledgerpb_thematic_proto_init()
 	file_proto_ledgerpb_exchange_proto_msgTypes[3].OneofWrappers = []any{}

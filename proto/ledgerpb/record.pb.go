@@ -40,6 +40,7 @@ type Record struct {
 	//	*Record_Task
 	//	*Record_Resource
 	//	*Record_Batch
+	//	*Record_Erasure
 	//	*Record_Objection
 	//	*Record_Grant
 	//	*Record_Demand
@@ -197,6 +198,15 @@ func (x *Record) GetBatch() *Batch {
 	if x != nil {
 		if x, ok := x.Body.(*Record_Batch); ok {
 			return x.Batch
+		}
+	}
+	return nil
+}
+
+func (x *Record) GetErasure() *Erasure {
+	if x != nil {
+		if x, ok := x.Body.(*Record_Erasure); ok {
+			return x.Erasure
 		}
 	}
 	return nil
@@ -432,6 +442,10 @@ type Record_Batch struct {
 	Batch *Batch `protobuf:"bytes,12,opt,name=batch,proto3,oneof"`
 }
 
+type Record_Erasure struct {
+	Erasure *Erasure `protobuf:"bytes,110,opt,name=erasure,proto3,oneof"`
+}
+
 type Record_Objection struct {
 	Objection *Objection `protobuf:"bytes,60,opt,name=objection,proto3,oneof"`
 }
@@ -533,6 +547,8 @@ func (*Record_Task) isRecord_Body() {}
 func (*Record_Resource) isRecord_Body() {}
 
 func (*Record_Batch) isRecord_Body() {}
+
+func (*Record_Erasure) isRecord_Body() {}
 
 func (*Record_Objection) isRecord_Body() {}
 
@@ -1056,7 +1072,7 @@ var File_proto_ledgerpb_record_proto protoreflect.FileDescriptor
 
 const file_proto_ledgerpb_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1bproto/ledgerpb/record.proto\x12\x16catalogchain.ledger.v1\x1a\x1aproto/ledgerpb/audit.proto\x1a\x1cproto/ledgerpb/cascade.proto\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1dproto/ledgerpb/exchange.proto\x1a\x1aproto/ledgerpb/grant.proto\x1a\x1bproto/ledgerpb/member.proto\x1a\x1aproto/ledgerpb/norms.proto\x1a\x1cproto/ledgerpb/quality.proto\x1a\x1cproto/ledgerpb/sandbox.proto\x1a\x1dproto/ledgerpb/thematic.proto\"\xdf\x0f\n" +
+	"\x1bproto/ledgerpb/record.proto\x12\x16catalogchain.ledger.v1\x1a\x1aproto/ledgerpb/audit.proto\x1a\x1cproto/ledgerpb/cascade.proto\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1cproto/ledgerpb/erasure.proto\x1a\x1dproto/ledgerpb/exchange.proto\x1a\x1aproto/ledgerpb/grant.proto\x1a\x1bproto/ledgerpb/member.proto\x1a\x1aproto/ledgerpb/norms.proto\x1a\x1cproto/ledgerpb/quality.proto\x1a\x1cproto/ledgerpb/sandbox.proto\x1a\x1dproto/ledgerpb/thematic.proto\"\x9c\x10\n" +
 	"\x06Record\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x12\x1a\n" +
@@ -1070,7 +1086,8 @@ const file_proto_ledgerpb_record_proto_rawDesc = "" +
 	"\x04task\x18\n" +
 	" \x01(\v2\x1c.catalogchain.ledger.v1.TaskH\x00R\x04task\x12>\n" +
 	"\bresource\x18\v \x01(\v2 .catalogchain.ledger.v1.ResourceH\x00R\bresource\x125\n" +
-	"\x05batch\x18\f \x01(\v2\x1d.catalogchain.ledger.v1.BatchH\x00R\x05batch\x12A\n" +
+	"\x05batch\x18\f \x01(\v2\x1d.catalogchain.ledger.v1.BatchH\x00R\x05batch\x12;\n" +
+	"\aerasure\x18n \x01(\v2\x1f.catalogchain.ledger.v1.ErasureH\x00R\aerasure\x12A\n" +
 	"\tobjection\x18< \x01(\v2!.catalogchain.ledger.v1.ObjectionH\x00R\tobjection\x125\n" +
 	"\x05grant\x18\r \x01(\v2\x1d.catalogchain.ledger.v1.GrantH\x00R\x05grant\x128\n" +
 	"\x06demand\x18( \x01(\v2\x1e.catalogchain.ledger.v1.DemandH\x00R\x06demand\x12>\n" +
@@ -1159,27 +1176,28 @@ var file_proto_ledgerpb_record_proto_goTypes = []any{
 	(*Task)(nil),            // 11: catalogchain.ledger.v1.Task
 	(*Resource)(nil),        // 12: catalogchain.ledger.v1.Resource
 	(*Batch)(nil),           // 13: catalogchain.ledger.v1.Batch
-	(*Objection)(nil),       // 14: catalogchain.ledger.v1.Objection
-	(*Grant)(nil),           // 15: catalogchain.ledger.v1.Grant
-	(*Demand)(nil),          // 16: catalogchain.ledger.v1.Demand
-	(*Negative)(nil),        // 17: catalogchain.ledger.v1.Negative
-	(*Delivery)(nil),        // 18: catalogchain.ledger.v1.Delivery
-	(*Acknowledgement)(nil), // 19: catalogchain.ledger.v1.Acknowledgement
-	(*SandboxResult)(nil),   // 20: catalogchain.ledger.v1.SandboxResult
-	(*Endpoint)(nil),        // 21: catalogchain.ledger.v1.Endpoint
-	(*Backflow)(nil),        // 22: catalogchain.ledger.v1.Backflow
-	(*Transfer)(nil),        // 23: catalogchain.ledger.v1.Transfer
-	(*Network)(nil),         // 24: catalogchain.ledger.v1.Network
-	(*Node)(nil),            // 25: catalogchain.ledger.v1.Node
-	(*Agency)(nil),          // 26: catalogchain.ledger.v1.Agency
-	(*Category)(nil),        // 27: catalogchain.ledger.v1.Category
-	(*CodeList)(nil),        // 28: catalogchain.ledger.v1.CodeList
-	(*Norms)(nil),           // 29: catalogchain.ledger.v1.Norms
-	(*Export)(nil),          // 30: catalogchain.ledger.v1.Export
-	(*Anchor)(nil),          // 31: catalogchain.ledger.v1.Anchor
-	(*Finding)(nil),         // 32: catalogchain.ledger.v1.Finding
-	(*Inquiry)(nil),         // 33: catalogchain.ledger.v1.Inquiry
-	(*Benefit)(nil),         // 34: catalogchain.ledger.v1.Benefit
+	(*Erasure)(nil),         // 14: catalogchain.ledger.v1.Erasure
+	(*Objection)(nil),       // 15: catalogchain.ledger.v1.Objection
+	(*Grant)(nil),           // 16: catalogchain.ledger.v1.Grant
+	(*Demand)(nil),          // 17: catalogchain.ledger.v1.Demand
+	(*Negative)(nil),        // 18: catalogchain.ledger.v1.Negative
+	(*Delivery)(nil),        // 19: catalogchain.ledger.v1.Delivery
+	(*Acknowledgement)(nil), // 20: catalogchain.ledger.v1.Acknowledgement
+	(*SandboxResult)(nil),   // 21: catalogchain.ledger.v1.SandboxResult
+	(*Endpoint)(nil),        // 22: catalogchain.ledger.v1.Endpoint
+	(*Backflow)(nil),        // 23: catalogchain.ledger.v1.Backflow
+	(*Transfer)(nil),        // 24: catalogchain.ledger.v1.Transfer
+	(*Network)(nil),         // 25: catalogchain.ledger.v1.Network
+	(*Node)(nil),            // 26: catalogchain.ledger.v1.Node
+	(*Agency)(nil),          // 27: catalogchain.ledger.v1.Agency
+	(*Category)(nil),        // 28: catalogchain.ledger.v1.Category
+	(*CodeList)(nil),        // 29: catalogchain.ledger.v1.CodeList
+	(*Norms)(nil),           // 30: catalogchain.ledger.v1.Norms
+	(*Export)(nil),          // 31: catalogchain.ledger.v1.Export
+	(*Anchor)(nil),          // 32: catalogchain.ledger.v1.Anchor
+	(*Finding)(nil),         // 33: catalogchain.ledger.v1.Finding
+	(*Inquiry)(nil),         // 34: catalogchain.ledger.v1.Inquiry
+	(*Benefit)(nil),         // 35: catalogchain.ledger.v1.Benefit
 }
 var file_proto_ledgerpb_record_proto_depIdxs = []int32{
 	1,  // 0: catalogchain.ledger.v1.Record.stamp:type_name -> catalogchain.ledger.v1.Stamp
@@ -1191,36 +1209,37 @@ var file_proto_ledgerpb_record_proto_depIdxs = []int32{
 	11, // 6: catalogchain.ledger.v1.Record.task:type_name -> catalogchain.ledger.v1.Task
 	12, // 7: catalogchain.ledger.v1.Record.resource:type_name -> catalogchain.ledger.v1.Resource
 	13, // 8: catalogchain.ledger.v1.Record.batch:type_name -> catalogchain.ledger.v1.Batch
-	14, // 9: catalogchain.ledger.v1.Record.objection:type_name -> catalogchain.ledger.v1.Objection
-	15, // 10: catalogchain.ledger.v1.Record.grant:type_name -> catalogchain.ledger.v1.Grant
-	16, // 11: catalogchain.ledger.v1.Record.demand:type_name -> catalogchain.ledger.v1.Demand
-	17, // 12: catalogchain.ledger.v1.Record.negative:type_name -> catalogchain.ledger.v1.Negative
-	18, // 13: catalogchain.ledger.v1.Record.delivery:type_name -> catalogchain.ledger.v1.Delivery
-	19, // 14: catalogchain.ledger.v1.Record.acknowledgement:type_name -> catalogchain.ledger.v1.Acknowledgement
-	20, // 15: catalogchain.ledger.v1.Record.sandbox_result:type_name -> catalogchain.ledger.v1.SandboxResult
-	21, // 16: catalogchain.ledger.v1.Record.endpoint:type_name -> catalogchain.ledger.v1.Endpoint
-	22, // 17: catalogchain.ledger.v1.Record.backflow:type_name -> catalogchain.ledger.v1.Backflow
-	23, // 18: catalogchain.ledger.v1.Record.transfer:type_name -> catalogchain.ledger.v1.Transfer
-	24, // 19: catalogchain.ledger.v1.Record.network:type_name -> catalogchain.ledger.v1.Network
-	25, // 20: catalogchain.ledger.v1.Record.node:type_name -> catalogchain.ledger.v1.Node
-	26, // 21: catalogchain.ledger.v1.Record.agency:type_name -> catalogchain.ledger.v1.Agency
-	27, // 22: catalogchain.ledger.v1.Record.category:type_name -> catalogchain.ledger.v1.Category
-	28, // 23: catalogchain.ledger.v1.Record.code_list:type_name -> catalogchain.ledger.v1.CodeList
-	29, // 24: catalogchain.ledger.v1.Record.norms:type_name -> catalogchain.ledger.v1.Norms
-	5,  // 25: catalogchain.ledger.v1.Record.migration:type_name -> catalogchain.ledger.v1.Migration
-	30, // 26: catalogchain.ledger.v1.Record.export:type_name -> catalogchain.ledger.v1.Export
-	31, // 27: catalogchain.ledger.v1.Record.anchor:type_name -> catalogchain.ledger.v1.Anchor
-	32, // 28: catalogchain.ledger.v1.Record.finding:type_name -> catalogchain.ledger.v1.Finding
-	33, // 29: catalogchain.ledger.v1.Record.inquiry:type_name -> catalogchain.ledger.v1.Inquiry
-	34, // 30: catalogchain.ledger.v1.Record.benefit:type_name -> catalogchain.ledger.v1.Benefit
-	2,  // 31: catalogchain.ledger.v1.Stamp.actor:type_name -> catalogchain.ledger.v1.Actor
-	7,  // 32: catalogchain.ledger.v1.Chunk.records:type_name -> catalogchain.ledger.v1.Exported
-	4,  // 33: catalogchain.ledger.v1.Exported.origin:type_name -> catalogchain.ledger.v1.Origin
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	14, // 9: catalogchain.ledger.v1.Record.erasure:type_name -> catalogchain.ledger.v1.Erasure
+	15, // 10: catalogchain.ledger.v1.Record.objection:type_name -> catalogchain.ledger.v1.Objection
+	16, // 11: catalogchain.ledger.v1.Record.grant:type_name -> catalogchain.ledger.v1.Grant
+	17, // 12: catalogchain.ledger.v1.Record.demand:type_name -> catalogchain.ledger.v1.Demand
+	18, // 13: catalogchain.ledger.v1.Record.negative:type_name -> catalogchain.ledger.v1.Negative
+	19, // 14: catalogchain.ledger.v1.Record.delivery:type_name -> catalogchain.ledger.v1.Delivery
+	20, // 15: catalogchain.ledger.v1.Record.acknowledgement:type_name -> catalogchain.ledger.v1.Acknowledgement
+	21, // 16: catalogchain.ledger.v1.Record.sandbox_result:type_name -> catalogchain.ledger.v1.SandboxResult
+	22, // 17: catalogchain.ledger.v1.Record.endpoint:type_name -> catalogchain.ledger.v1.Endpoint
+	23, // 18: catalogchain.ledger.v1.Record.backflow:type_name -> catalogchain.ledger.v1.Backflow
+	24, // 19: catalogchain.ledger.v1.Record.transfer:type_name -> catalogchain.ledger.v1.Transfer
+	25, // 20: catalogchain.ledger.v1.Record.network:type_name -> catalogchain.ledger.v1.Network
+	26, // 21: catalogchain.ledger.v1.Record.node:type_name -> catalogchain.ledger.v1.Node
+	27, // 22: catalogchain.ledger.v1.Record.agency:type_name -> catalogchain.ledger.v1.Agency
+	28, // 23: catalogchain.ledger.v1.Record.category:type_name -> catalogchain.ledger.v1.Category
+	29, // 24: catalogchain.ledger.v1.Record.code_list:type_name -> catalogchain.ledger.v1.CodeList
+	30, // 25: catalogchain.ledger.v1.Record.norms:type_name -> catalogchain.ledger.v1.Norms
+	5,  // 26: catalogchain.ledger.v1.Record.migration:type_name -> catalogchain.ledger.v1.Migration
+	31, // 27: catalogchain.ledger.v1.Record.export:type_name -> catalogchain.ledger.v1.Export
+	32, // 28: catalogchain.ledger.v1.Record.anchor:type_name -> catalogchain.ledger.v1.Anchor
+	33, // 29: catalogchain.ledger.v1.Record.finding:type_name -> catalogchain.ledger.v1.Finding
+	34, // 30: catalogchain.ledger.v1.Record.inquiry:type_name -> catalogchain.ledger.v1.Inquiry
+	35, // 31: catalogchain.ledger.v1.Record.benefit:type_name -> catalogchain.ledger.v1.Benefit
+	2,  // 32: catalogchain.ledger.v1.Stamp.actor:type_name -> catalogchain.ledger.v1.Actor
+	7,  // 33: catalogchain.ledger.v1.Chunk.records:type_name -> catalogchain.ledger.v1.Exported
+	4,  // 34: catalogchain.ledger.v1.Exported.origin:type_name -> catalogchain.ledger.v1.Origin
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_proto_ledgerpb_record_proto_init() }
@@ -1231,6 +1250,7 @@ func file_proto_ledgerpb_record_proto_init() {
 	file_proto_ledgerpb_audit_proto_init()
 	file_proto_ledgerpb_cascade_proto_init()
 	file_proto_ledgerpb_catalog_proto_init()
+	file_proto_ledgerpb_erasure_proto_init()
 	file_proto_ledgerpb_exchange_proto_init()
 	file_proto_ledgerpb_grant_proto_init()
 	file_proto_ledgerpb_member_proto_init()
@@ -1246,6 +1266,7 @@ func file_proto_ledgerpb_record_proto_init() {
 		(*Record_Task)(nil),
 		(*Record_Resource)(nil),
 		(*Record_Batch)(nil),
+		(*Record_Erasure)(nil),
 		(*Record_Objection)(nil),
 		(*Record_Grant)(nil),
 		(*Record_Demand)(nil),
