@@ -112,6 +112,7 @@ func CheckNorms(n *ledgerpb.Norms) error {
 			c.add("address", ErrForm.New("https://HOST/PATH"))
 		}
 	})
+	c.signIn(n.GetSignIn())
 	each(&c, "policy", n.GetPolicy(), len(Grades), (*ledgerpb.GradePolicy).GetGrade, func(line *ledgerpb.GradePolicy) {
 		c.needChoice("grade", line.GetGrade(), Grades)
 		for _, mode := range line.GetBarredModes() {
@@ -136,6 +137,7 @@ func (t *transaction) saveNorms(c *ledgerpb.SaveNorms) (*stored, error) {
 		err = t.checkTighter(norms, before)
 	} else {
 		norms.Policy, norms.Masks = before.GetPolicy(), before.GetMasks()
+		norms.SignIn = before.GetSignIn()
 		err = t.checkServed(norms.Services)
 	}
 	if err != nil {

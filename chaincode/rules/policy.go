@@ -111,6 +111,7 @@ func (t *transaction) checkTighter(norms, before *ledgerpb.Norms) error {
 	}
 	var c checker
 	city := Norms{t.get(ledgerpb.CommonNormsKey).GetNorms()}
+	c.tighterSignIn(norms.SignIn, before.GetSignIn(), city)
 	for _, line := range norms.Policy {
 		if slices.ContainsFunc(before.GetPolicy(), func(old *ledgerpb.GradePolicy) bool { return proto.Equal(old, line) }) {
 			continue

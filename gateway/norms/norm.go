@@ -22,11 +22,13 @@ const (
 	KindMask    = "mask"
 	KindService = "service"
 	KindPolicy  = "policy"
+	KindSignIn  = "signin"
 )
 
 // Kinds names them for people.
 var Kinds = rules.Vocabulary{
 	{Value: KindPolicy, Label: fault.Text{EN: "Security policy", ZH: "安全策略"}},
+	{Value: KindSignIn, Label: fault.Text{EN: "Sign-in rule", ZH: "登录策略"}},
 	{Value: KindMask, Label: fault.Text{EN: "Masking rule", ZH: "脱敏规则"}},
 	{Value: KindRule, Label: fault.Text{EN: "Quality rule", ZH: "质量规则"}},
 	{Value: KindTag, Label: fault.Text{EN: "Tag", ZH: "标签"}},
@@ -38,7 +40,7 @@ var errOtherEntry = fault.Define(fault.Invalid, "norm.other_entry",
 
 // Keeper is the role that publishes a kind of norm.
 func Keeper(kind string) access.Role {
-	if kind == KindPolicy || kind == KindMask {
+	if kind == KindPolicy || kind == KindSignIn || kind == KindMask {
 		return access.SecAdmin
 	}
 	return access.Reviewer
@@ -46,8 +48,8 @@ func Keeper(kind string) access.Role {
 
 // Norm is one published thing. Each kind has a few of the fields.
 type Norm struct {
-	Kind string `json:"kind" required:"true" enum:"tag,rule,mask,service,policy"`
-	Name string `json:"name" required:"true" doc:"For a mask, how its items' names end; for the policy, a grade"`
+	Kind string `json:"kind" required:"true" enum:"tag,rule,mask,service,policy,signin"`
+	Name string `json:"name" required:"true" doc:"For a mask, how its items' names end; for the policy, a grade; for a sign-in rule, a setting"`
 
 	Synonyms []string `json:"synonyms,omitempty" doc:"Of a tag"`
 
@@ -68,6 +70,8 @@ type Norm struct {
 	Encrypt     bool     `json:"encrypt,omitempty"`
 	Countersign bool     `json:"countersign,omitempty"`
 
+	Value uint32 `json:"value,omitempty" doc:"Of a sign-in rule"`
+
 	Node   string `json:"node,omitempty" readOnly:"true" doc:"Its publisher"`
 	Common bool   `json:"common,omitempty" readOnly:"true" doc:"It binds every node, and not only its publisher"`
 }
@@ -75,6 +79,9 @@ type Norm struct {
 func flatten(n *ledgerpb.Norms) (all []Norm) {
 	for _, line := range n.Policy {
 		all = append(all, Norm{Kind: KindPolicy, Name: line.Grade, BarredModes: line.BarredModes, Mask: line.Mask, Encrypt: line.Encrypt, Countersign: line.Countersign})
+	}
+	for _, line := range n.SignIn {
+		all = append(all, Norm{Kind: KindSignIn, Name: line.Setting, Value: line.Value})
 	}
 	for _, mask := range n.Masks {
 		all = append(all, Norm{Kind: KindMask, Name: mask.Item, Method: mask.Mask})
@@ -105,6 +112,7 @@ func remove(n *ledgerpb.Norms, what Name) (found bool) {
 		return same
 	}
 	n.Policy = slices.DeleteFunc(n.Policy, func(line *ledgerpb.GradePolicy) bool { return is(KindPolicy, line.Grade) })
+	n.SignIn = slices.DeleteFunc(n.SignIn, func(line *ledgerpb.SignInLine) bool { return is(KindSignIn, line.Setting) })
 	n.Masks = slices.DeleteFunc(n.Masks, func(mask *ledgerpb.CommonMask) bool { return is(KindMask, mask.Item) })
 	n.Rules = slices.DeleteFunc(n.Rules, func(r *ledgerpb.CommonRule) bool { return is(KindRule, r.Rule.Name) })
 	n.Tags = slices.DeleteFunc(n.Tags, func(tag *ledgerpb.Tag) bool { return is(KindTag, tag.Name) })
@@ -119,6 +127,7 @@ func (in Norm) addTo(own *ledgerpb.Norms) error {
 	}
 	remove(own, Name{in.Kind, in.Name})
 	own.Policy, own.Masks = append(own.Policy, one.Policy...), append(own.Masks, one.Masks...)
+	own.SignIn = append(own.SignIn, one.SignIn...)
 	own.Rules, own.Tags, own.Services = append(own.Rules, one.Rules...), append(own.Tags, one.Tags...), append(own.Services, one.Services...)
 	return nil
 }
@@ -130,6 +139,8 @@ func (in Norm) record() *ledgerpb.Norms {
 		return &ledgerpb.Norms{Policy: []*ledgerpb.GradePolicy{{
 			Grade: in.Name, BarredModes: in.BarredModes, Mask: in.Mask, Encrypt: in.Encrypt, Countersign: in.Countersign,
 		}}}
+	case KindSignIn:
+		return &ledgerpb.Norms{SignIn: []*ledgerpb.SignInLine{{Setting: in.Name, Value: in.Value}}}
 	case KindMask:
 		return &ledgerpb.Norms{Masks: []*ledgerpb.CommonMask{{Item: in.Name, Mask: in.Method}}}
 	case KindRule:

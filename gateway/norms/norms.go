@@ -44,7 +44,7 @@ func (s *Service) Binding(node string) (rules.Norms, error) {
 
 // Filter narrows a list of norms.
 type Filter struct {
-	Kind  string `query:"kind" enum:"tag,rule,mask,service,policy"`
+	Kind  string `query:"kind" enum:"tag,rule,mask,service,policy,signin"`
 	Text  string `query:"q" doc:"Part of a name"`
 	Entry string `query:"entry" doc:"Only the services of this entry"`
 	page.Request
@@ -80,7 +80,7 @@ func (s *Service) Publish(ctx context.Context, p access.Principal, in Norm) (Nor
 
 // Name names one of this node's norms.
 type Name struct {
-	Kind string `json:"kind" required:"true" enum:"tag,rule,mask,service,policy"`
+	Kind string `json:"kind" required:"true" enum:"tag,rule,mask,service,policy,signin"`
 	Name string `json:"name" required:"true"`
 }
 
