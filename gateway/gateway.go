@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/broker"
 	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/durable"
@@ -39,6 +40,8 @@ type Config struct {
 	Queue broker.Config
 	// Front is how users will reach it.
 	Front monitor.Front
+	// SignIn is level 3 unless it says otherwise.
+	SignIn accounts.Config
 	// Stores says where the database and the lake are, if not in Dir.
 	Stores Stores
 	// Member describes this gateway to the node's others.
@@ -75,6 +78,7 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	}
 	if err == nil {
 		g.Monitor.Front = config.Front
+		g.guardAccounts(config.SignIn)
 		err = g.start(ctx, config.Node)
 	}
 	if err != nil {

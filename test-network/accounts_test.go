@@ -67,7 +67,7 @@ func TestAccountsFromTheCommandLine(t *testing.T) {
 	login("clerk", password).Run("", "account", "events", "clerk").Want(t, 0, "reset", "disabled", "系统管理员")
 
 	// The only administrator forgets the password and is locked out, which a restart does not undo.
-	for range accounts.MaxFailures {
+	for range 5 {
 		n.Anonymous().Refused("account.wrong_password", "POST /login", harness.Fields{"username": "admin", "password": "forgotten"})
 	}
 	n.Restart()

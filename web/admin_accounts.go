@@ -1,8 +1,12 @@
 package web
 
 import (
+	"cmp"
+	"net/url"
+
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
+	"github.com/catalogchain/catalogchain/gateway/page"
 )
 
 func init() {
@@ -14,6 +18,7 @@ func init() {
 	post("/accounts/{id}/disable", disableAccount, showAccount)
 	post("/accounts/{id}/enable", enableAccount, showAccount)
 	post("/accounts/{id}/reset", resetAccount, showAccount)
+	post("/accounts/{id}/tokens/{credential}/revoke", revokeAccountToken, showAccount)
 
 	overseers := []access.Role{access.SysAdmin, access.SecAdmin, access.Auditor}
 	navigate(navItem{Section: sectionAdmin, Order: 20, Label: "accounts.title", Icon: "user", Path: "/accounts", Roles: overseers})
@@ -25,7 +30,7 @@ func init() {
 		},
 	})
 	colorTags("accounts.state", map[string]string{
-		string(accounts.Active): "green", string(accounts.Invited): "gold", string(accounts.Locked): "red",
+		string(accounts.Active): "green", string(accounts.Invited): "gold", string(accounts.Pending): "blue", string(accounts.Locked): "red",
 	})
 	areaFunctions["roles"] = func(v *view) any { return func() []option { return v.choices("role", access.Roles) } }
 }
@@ -85,10 +90,11 @@ func renderAccount(r *request, invitations []accounts.Invitation) error {
 	if err != nil {
 		return err
 	}
-	if err := r.fill(account); err != nil {
+	tokens, err := r.gw.Accounts.Tokens(r.ctx, r.who, account.ID, page.Request{Limit: accounts.MaxTokens})
+	if err := cmp.Or(err, r.fill(account)); err != nil {
 		return err
 	}
-	return r.render("accounts/show", dict("Account", account, "Events", events, "Invitations", invitations))
+	return r.render("accounts/show", dict("Account", account, "Events", events, "Tokens", tokens, "Invitations", invitations))
 }
 
 func updateAccount(r *request) error {
@@ -117,6 +123,13 @@ func enableAccount(r *request) error {
 		return err
 	}
 	return r.done("/accounts/"+account.ID, "admin.enabled", "Name", account.Name)
+}
+
+func revokeAccountToken(r *request) error {
+	if err := r.gw.Accounts.RevokeToken(r.ctx, r.who, r.path("id"), r.path("credential")); err != nil {
+		return err
+	}
+	return r.done("/accounts/"+url.PathEscape(r.path("id")), "account.token_revoked")
 }
 
 func resetAccount(r *request) error {

@@ -51,7 +51,7 @@ func (c city) testSignedOut(t *testing.T) {
 			public = append(public, route.pattern)
 		}
 	}
-	want := []string{"GET /evidence", "GET /language/{tag}", "GET /link/{secret}", "GET /signin", "POST /evidence", "POST /link/{secret}", "POST /signin"}
+	want := []string{"GET /evidence", "GET /language/{tag}", "GET /link/{secret}", "GET /signin", "GET /sso", "GET /sso/callback", "POST /evidence", "POST /link/{secret}", "POST /signin"}
 	if slices.Sort(public); !slices.Equal(public, want) {
 		t.Errorf("the public routes are %q", public)
 	}

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/norms"
 	"github.com/catalogchain/catalogchain/gateway/page"
@@ -11,6 +12,7 @@ import (
 // What is published for nodes to follow, and the grants that the policy holds up.
 func init() {
 	vocabularies["NormKinds"] = norms.Kinds
+	vocabularies["SignInSettings"] = rules.SignInSettings
 	navigate(navItem{Section: sectionCatalog, Order: 85, Label: "norm.title", Icon: "shield", Path: "/norms"})
 	get("/norms", showNorms)
 	post("/norms", publishNorm, showNorms)

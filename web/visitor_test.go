@@ -51,11 +51,11 @@ func (c city) as(role access.Role) visitor {
 	v := c.nobody()
 	for _, account := range c.accounts {
 		if account.Role == role {
-			secret, err := c.Accounts.StartSession(context.Background(), accounts.SignIn{Username: account.Username, Password: account.Password})
+			entry, err := c.Accounts.StartSession(context.Background(), accounts.SignIn{Username: account.Username, Password: account.Password})
 			c.Must(err)
-			v.who, err = c.Accounts.Session(context.Background(), secret)
+			v.who, err = c.Accounts.Session(context.Background(), entry.Secret)
 			c.Must(err)
-			v.header.Set("Cookie", sessionCookie+"="+secret)
+			v.header.Set("Cookie", sessionCookie+"="+entry.Secret)
 			break
 		}
 	}

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/catalogchain/catalogchain/gateway/accounts"
@@ -9,6 +12,7 @@ import (
 
 var (
 	accountFields    = []string{"username", "name", "role", "agency", "state", "id"}
+	accountDetails   = append(slices.Clone(accountFields), "check", "authenticator=factor", "recovery codes=recovery_codes_left", "sso", "last used=seen_at")
 	invitationFields = []string{"account.username", "link=url", "expires=expires_at"}
 )
 
@@ -16,14 +20,15 @@ func init() {
 	account := group("account", "Create and administer accounts")
 
 	list := paged(remote(account, "list", "List accounts", func(c *call) error {
-		return c.list(c.path("/accounts", "text", "role", "agency"), accountFields...)
+		return c.list(c.path("/accounts", "text", "role", "agency", "pending"), append(slices.Clone(accountFields), "check")...)
 	}))
+	list.Flags().Bool("pending", false, "only those that wait for approval")
 	list.Flags().String("text", "", "part of the username or name")
 	list.Flags().String("role", "", "only this role")
 	list.Flags().String("agency", "", "only this agency's, by id or name")
 
 	remote(account, "show USERNAME", "Show an account", func(c *call) error {
-		return c.show("GET", c.path("/accounts/{}"), nil, accountFields...)
+		return c.show("GET", c.path("/accounts/{}"), nil, accountDetails...)
 	})
 
 	profileFlags(remote(account, "create USERNAME", "Create an account and print the link that invites its holder", func(c *call) error {
@@ -45,8 +50,18 @@ func init() {
 	remote(account, "enable USERNAME", "Let a disabled or locked account sign in again", func(c *call) error {
 		return c.show("POST", c.path("/accounts/{}/enable"), nil, accountFields...)
 	})
-	remote(account, "reset USERNAME", "End an account's password and tokens, and print a new link", func(c *call) error {
+	remote(account, "reset USERNAME", "End an account's password, authenticator and tokens, and print a new link", func(c *call) error {
 		return c.show("POST", c.path("/accounts/{}/reset"), nil, invitationFields...)
+	})
+	remote(account, "approve USERNAME CHECK...", "As a security administrator, approve accounts by the codes that their holders tell you", func(c *call) error {
+		var in accounts.Approvals
+		for pair := range slices.Chunk(c.args, 2) {
+			if len(pair) < 2 {
+				return errors.New("give each USERNAME with its CHECK")
+			}
+			in.Accounts = append(in.Accounts, accounts.Approval{Account: pair[0], Check: pair[1]})
+		}
+		return c.show("POST", "/accounts/approvals", in)
 	})
 	paged(remote(account, "events USERNAME", "List an account's sign-ins and changes", func(c *call) error {
 		return c.list(c.path("/accounts/{}/events"), "at", "action", "actor", "detail")

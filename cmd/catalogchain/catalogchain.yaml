@@ -39,6 +39,22 @@
 # give it the time that it takes to notice, such as 10s.
 #drain: 0s
 
+## Signing in
+
+# level3 asks every account for a second factor and a security administrator's approval, and lets
+# passwords and unused accounts expire. basic does not, unless the published policy says so.
+#sign-in: level3
+
+# An OpenID Connect provider, for single sign-on. Register public-url + /sso/callback there, and put
+# its host on the allow-list. By default, none.
+#oidc-issuer: https://id.example
+#oidc-client-id: catalogchain
+#oidc-client-secret-file: /etc/catalogchain/oidc-secret
+#oidc-ca: /etc/catalogchain/oidc-ca.pem
+
+# The class by which that provider says it checked two factors, if it does not say "mfa" in amr.
+#oidc-acr: urn:example:two-factors
+
 ## The embedded ledger
 
 # The node's name, and the 3 to 8 digits that start its agency ids and entry codes. Both are fixed

@@ -36,6 +36,7 @@ type demo struct {
 func init() {
 	s := newServing()
 	s.http.PlainHTTP, s.founder.Name, s.claim = true, "示例市节点", markDemo
+	s.signIn.level = basic // so that the passwords it prints are enough
 	cmd := &cobra.Command{
 		Use: "demo", Short: "Run a node with a sample city, on this machine only", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

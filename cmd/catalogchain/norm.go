@@ -13,7 +13,7 @@ import (
 func init() {
 	norm := group("norm", "Publish tags, quality rules, masks and services for nodes to follow")
 	list := paged(remote(norm, "list [TEXT]", "List what all nodes have published", func(c *call) error {
-		return c.list(c.path("/norms"+c.textQuery(), "kind", "entry"), "kind", "name", "node", "common", "synonyms", "expression", "method", "address")
+		return c.list(c.path("/norms"+c.textQuery(), "kind", "entry"), "kind", "name", "node", "common", "synonyms", "expression", "method", "address", "value")
 	}))
 	list.Flags().String("kind", "", strings.Join(norms.Kinds.Values(), ", "))
 	list.Flags().String("entry", "", "only the services of this entry")
@@ -47,6 +47,11 @@ func addPolicyCommands(policy *cobra.Command) {
 	set.Bool("mask", false, "items leave only masked")
 	set.Bool("encrypt", false, "items are stored encrypted, and delivered encrypted to the consumer's key")
 	set.Bool("countersign", false, "a grant needs a reviewer's approval too")
+	publishing(policy, norms.KindSignIn, "tighten SETTING", "Tighten a rule of signing in: "+strings.Join(rules.SignInSettings.Values(), ", ")).
+		Int("value", 0, "the setting's new value")
+	remote(policy, "sign-in", "Show the rules of signing in that are in force on this node", func(c *call) error {
+		return c.show("GET", "/policy/sign-in", nil, rules.SignInSettings.Values()...)
+	})
 	paged(remote(policy, "held", "List the grants that the policy holds up", func(c *call) error {
 		return c.list(c.path("/policy/held-grants"), "grant", "entry=entry_name", "consumer", "grade", "signable", "why=why.en")
 	}))
@@ -59,7 +64,7 @@ func addPolicyCommands(policy *cobra.Command) {
 func publishing(parent *cobra.Command, kind, usage, summary string) *pflag.FlagSet {
 	return remote(parent, usage, summary, func(c *call) error {
 		norm := c.fields("synonyms", "method", "expression", "items", "tag", "dimension", "warn", "address", "entry", "description",
-			"barred-modes", "mask", "encrypt", "countersign")
+			"barred-modes", "mask", "encrypt", "countersign", "value")
 		norm["kind"], norm["name"] = kind, c.args[0]
 		return c.show("POST", "/norms", norm, "kind", "name", "node", "binds every node=common")
 	}).Flags()

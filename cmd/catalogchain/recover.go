@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/activity"
 	"github.com/catalogchain/catalogchain/gateway/store"
@@ -16,12 +18,13 @@ import (
 func init() {
 	const usage = "recover [USERNAME]"
 	cmd := &cobra.Command{
-		Use: usage, Short: "Print a link for a system administrator, from the data folder alone", Args: argumentsOf(usage),
-		Long: "Enable, unlock and reset a system administrator, and print the link for a new password.\n" +
+		Use: usage, Short: "Print a link for a system or security administrator, from the data folder alone", Args: argumentsOf(usage),
+		Long: "Enable, unlock and reset an administrator, and print the link for a new password and authenticator.\n" +
 			"With no username, the link makes a new administrator. No token is needed, and the server may be running.",
 	}
 	s := newServing()
 	s.storeFlags(cmd.Flags())
+	role := cmd.Flags().String("role", string(access.SysAdmin), "of a new administrator: sysadmin or secadmin")
 	configurable(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if _, err := os.Stat(databaseIn(s.dir)); err != nil {
@@ -32,11 +35,16 @@ func init() {
 			return err
 		}
 		defer func() { err = errors.Join(err, db.Close()) }()
-		if err := activity.Leave(cmd.Context(), db, "account recover", strings.Join(args, "")); err != nil {
+		if err := activity.Leave(cmd.Context(), db, "account recover", cmp.Or(strings.Join(args, ""), *role)); err != nil {
 			return err
 		}
-		// A system administrator belongs to no agency, so none is ever looked up.
-		link, err := accounts.New(db, nil).Recover(cmd.Context(), strings.Join(args, ""))
+		// An administrator belongs to no agency, so none is ever looked up.
+		var link accounts.Invitation
+		if people := accounts.New(db, nil); strings.Join(args, "") == "" {
+			link, err = people.Appoint(cmd.Context(), access.Role(*role))
+		} else {
+			link, err = people.Recover(cmd.Context(), args[0])
+		}
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/catalogchain/catalogchain/gateway"
-	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/api"
 	"github.com/catalogchain/catalogchain/gateway/monitor"
 	"github.com/catalogchain/catalogchain/gateway/server"
@@ -43,6 +42,10 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 	if s.dir == "" {
 		return errors.New("--data names no folder")
 	}
+	signIn, err := s.signIn.config()
+	if err != nil {
+		return err
+	}
 	go paceCollector(ctx)
 	s.http.AuthorityDir, s.http.Log = filepath.Join(s.dir, "tls"), log
 	front, err := server.Listen(s.http)
@@ -61,7 +64,7 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 		return err
 	}
 	defer func() { err = errors.Join(err, host.Close()) }()
-	config := gateway.Config{Dir: s.dir, Conn: host.Conn, Queue: s.queueConfig(front), Log: log}
+	config := gateway.Config{Dir: s.dir, Conn: host.Conn, Queue: s.queueConfig(front), SignIn: signIn, Log: log}
 	config.Front = monitor.Front{URL: front.URL, TLS: front.TLS()}
 	if host.embedded != nil {
 		config.Node = s.founder
@@ -119,11 +122,10 @@ func (s *serving) greet(cmd *cobra.Command, g *gateway.Gateway) (string, error) 
 			}
 		}
 	}
-	link, err := g.Accounts.Setup(cmd.Context())
-	if err != nil || link.URL == "" {
+	text, err := firstLinks(cmd.Context(), g)
+	if err != nil || text == "" {
 		return "", err
 	}
-	text := fmt.Sprintf("Make the first administrator with this link. It works once, within %.0f hours:\n\n  %s\n\n", accounts.LinkLife.Hours(), link.URL)
 	if !s.http.PlainHTTP && s.http.CertFile == "" {
 		text += fmt.Sprintf("Have browsers trust %s, and set CATALOGCHAIN_CA to it for the command line.\n\n",
 			filepath.Join(s.http.AuthorityDir, server.AuthorityFile))

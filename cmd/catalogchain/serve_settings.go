@@ -23,6 +23,7 @@ type serving struct {
 	http    server.Config
 	profile string
 	queue   broker.Config
+	signIn  signingIn
 	// nodeListen is where other nodes are answered, and nodeAddress how they reach that.
 	nodeListen, nodeAddress string
 	// claim, if set, may refuse the folder once the other settings have passed.
@@ -68,6 +69,7 @@ func (s *serving) flags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.nodeListen, "node-listen", "", "a `host:port` on which to answer the chain's other nodes, over mutual TLS")
 	flags.StringVar(&s.nodeAddress, "node-address", "", "the `host:port` by which they reach it (default: that one)")
 	s.addQueueFlags(flags)
+	s.signIn.flags(flags)
 
 	for _, name := range []string{"listen", "ledger-listen", "node-listen", "node-address"} {
 		checked(flags, name, checkHostPort)
@@ -90,6 +92,7 @@ func (s *serving) agree(flags *pflag.FlagSet) error {
 	var errs []error
 	for _, pair := range [][2]string{
 		{"tls-cert", "tls-key"}, {"tls-key", "tls-cert"}, {"node-address", "node-listen"}, {"ledger-host", "ledger-listen"},
+		{"oidc-issuer", "oidc-client-id"}, {"oidc-client-id", "oidc-issuer"},
 	} {
 		if flags.Changed(pair[0]) && !flags.Changed(pair[1]) {
 			errs = append(errs, fmt.Errorf("%s needs --%s too", origin(flags.Lookup(pair[0])), pair[1]))

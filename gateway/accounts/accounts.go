@@ -8,10 +8,14 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"net"
 	"slices"
 	"time"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/cluster"
+	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -28,17 +32,36 @@ type Agencies interface {
 type Service struct {
 	// PublicURL starts every link, as in "https://catalog.example:8443". Set it before serving.
 	PublicURL string
+	// The rest are set as the node opens. Recover needs none of them.
+	Config
+	Keys *keys.Ring
+	// Norms returns what is published that binds this node.
+	Norms func() (rules.Norms, error)
+	// Dial reaches the provider of single sign-on.
+	Dial func(ctx context.Context, address string) (net.Conn, error)
 
-	db       *sql.DB
-	agencies Agencies
-	known    knownCredentials
-	hasher   *hasher
-	now      func() time.Time
+	db        *sql.DB
+	agencies  Agencies
+	known     knownCredentials
+	hasher    *hasher
+	discovery discovery
+	now       func() time.Time
+	tell      func(context.Context)
 }
 
 // New returns the accounts kept in db.
 func New(db *sql.DB, agencies Agencies) *Service {
-	return &Service{db: db, agencies: agencies, hasher: newHasher(), now: time.Now}
+	return &Service{
+		db: db, agencies: agencies, hasher: newHasher(), now: time.Now,
+		Norms: func() (rules.Norms, error) { return rules.Norms{}, nil }, tell: func(context.Context) {},
+	}
+}
+
+// Share has a node's gateways tell each other when someone's access may have ended.
+func (s *Service) Share(gateways *cluster.Cluster) {
+	const topic = "accounts"
+	gateways.Listen(topic, s.known.forget)
+	s.tell = func(ctx context.Context) { gateways.Tell(ctx, topic) }
 }
 
 // State says whether an account can be used.
@@ -47,6 +70,7 @@ type State string
 // The states of an account.
 const (
 	Invited  State = "invited" // it has no password until its link is used
+	Pending  State = "pending" // it can do nothing until a security administrator approves it
 	Active   State = "active"
 	Locked   State = "locked" // by failed sign-ins; its tokens and sessions still work
 	Disabled State = "disabled"
@@ -54,15 +78,22 @@ const (
 
 // Account is one person in one role.
 type Account struct {
-	ID        string      `json:"id" doc:"The opaque id that the ledger records"`
-	Username  string      `json:"username"`
-	Name      string      `json:"name"`
-	Role      access.Role `json:"role"`
-	Agency    string      `json:"agency,omitempty" doc:"The agency's id; absent for the node's own roles"`
-	State     State       `json:"state" enum:"invited,active,locked,disabled"`
-	CreatedAt time.Time   `json:"created_at"`
+	ID           string      `json:"id" doc:"The opaque id that the ledger records"`
+	Username     string      `json:"username"`
+	Name         string      `json:"name"`
+	Role         access.Role `json:"role"`
+	Agency       string      `json:"agency,omitempty" doc:"The agency's id; absent for the node's own roles"`
+	State        State       `json:"state" enum:"invited,pending,active,locked,disabled"`
+	CreatedAt    time.Time   `json:"created_at"`
+	Check        string      `json:"check,omitempty" doc:"While it is pending: the code that its holder is shown"`
+	Factor       bool        `json:"factor" doc:"It has an authenticator"`
+	RecoveryLeft int         `json:"recovery_codes_left"`
+	SSO          bool        `json:"sso" doc:"It is connected to single sign-on"`
+	PasswordAt   time.Time   `json:"password_at,omitzero"`
+	SeenAt       time.Time   `json:"seen_at,omitzero" doc:"When it was last used"`
 
-	password string // the hash
+	password, earlier string // hashes
+	identity          string
 }
 
 // Principal returns the account as a caller of use cases.
@@ -73,24 +104,35 @@ func (a Account) Principal() access.Principal {
 // overseers may see every account and its history.
 var overseers = []access.Role{access.SysAdmin, access.SecAdmin, access.Auditor}
 
+// guardians may stop an account. A node always keeps one of each who can sign in.
+var guardians = []access.Role{access.SysAdmin, access.SecAdmin}
+
+func (a Account) usable() bool { return a.State == Active || a.State == Locked }
+
 const selectAccounts = `
-	SELECT id, username, name, role, agency, disabled, password, created_at, coalesce(attempts, 0), coalesce(expires_at, 0)
-	FROM accounts LEFT JOIN sign_in_attempts ON subject = 'user:' || username `
+	SELECT id, username, name, role, agency, pending, password, earlier, identity, disabled, created_at, password_at, seen_at,
+		EXISTS (SELECT 1 FROM account_factors WHERE account = accounts.id),
+		(SELECT count(*) FROM recovery_codes WHERE account = accounts.id),
+		(SELECT coalesce(max(expires_at), 0) FROM sign_in_attempts t WHERE t.username = accounts.username AND attempts >= allowed)
+	FROM accounts `
 
 func (s *Service) scan(row store.Row) (Account, error) {
 	var (
-		a                             Account
-		disabled                      bool
-		created, attempts, countUntil int64
+		a                                  Account
+		disabled                           bool
+		created, chosen, seen, lockedUntil int64
 	)
-	err := row.Scan(&a.ID, &a.Username, &a.Name, &a.Role, &a.Agency, &disabled, &a.password, &created, &attempts, &countUntil)
-	a.CreatedAt = instant(created)
+	err := row.Scan(&a.ID, &a.Username, &a.Name, &a.Role, &a.Agency, &a.Check, &a.password, &a.earlier, &a.identity,
+		&disabled, &created, &chosen, &seen, &a.Factor, &a.RecoveryLeft, &lockedUntil)
+	a.CreatedAt, a.PasswordAt, a.SeenAt, a.SSO = instant(created), instant(chosen), instant(seen), a.identity != ""
 	switch {
 	case disabled:
 		a.State = Disabled
 	case a.password == "":
 		a.State = Invited
-	case attempts >= MaxFailures && countUntil > s.now().UnixMilli():
+	case a.Check != "":
+		a.State = Pending
+	case lockedUntil > s.now().UnixMilli():
 		a.State = Locked
 	default:
 		a.State = Active
@@ -122,9 +164,10 @@ func (s *Service) Get(ctx context.Context, p access.Principal, who string) (Acco
 // Filter narrows a list of accounts.
 type Filter struct {
 	page.Request
-	Text   string      `query:"text" doc:"Part of the username or name"`
-	Role   access.Role `query:"role"`
-	Agency string      `query:"agency" doc:"An agency's id, or an active one's name"`
+	Text    string      `query:"text" doc:"Part of the username or name"`
+	Role    access.Role `query:"role"`
+	Agency  string      `query:"agency" doc:"An agency's id, or an active one's name"`
+	Pending bool        `query:"pending" doc:"Only those that wait for approval"`
 }
 
 // List returns accounts by username.
@@ -133,7 +176,7 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 		return page.Of[Account]{}, err
 	}
 	if f.Role != "" && !slices.Contains(access.Roles, f.Role) {
-		return page.Of[Account]{}, fault.ErrChoice.New(f.Role, roleList()).At("role")
+		return page.Of[Account]{}, fault.ErrChoice.New(f.Role, joined(access.Roles, ", ")).At("role")
 	}
 	if id, err := s.agencies.Active(ctx, f.Agency); err == nil {
 		f.Agency = id
@@ -141,7 +184,8 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 	// replace finds plain text, where LIKE would read % and _ as wildcards.
 	return store.Page(ctx, s.db, f.Request, s.scan, selectAccounts+`
 		WHERE ($1 = '' OR replace(username || ' ' || lower(name), $1, '') <> username || ' ' || lower(name))
-		AND $2 IN ('', role) AND $3 IN ('', agency) ORDER BY username`, foldUsername(f.Text), f.Role, f.Agency)
+		AND $2 IN ('', role) AND $3 IN ('', agency) AND ($4 = FALSE OR pending <> '' AND NOT disabled) ORDER BY username`,
+		foldUsername(f.Text), f.Role, f.Agency, f.Pending)
 }
 
 // Members returns the enabled accounts that have a role in an agency, or on the node if the agency
@@ -171,8 +215,15 @@ func (s *Service) Names(ctx context.Context, ids ...string) (map[string]string, 
 
 // write runs a transaction that may end someone's access, so what was known of credentials goes.
 func (s *Service) write(ctx context.Context, work func(tx *sql.Tx) error) error {
+	defer s.tell(ctx)
 	defer s.known.forget()
 	return store.Tx(ctx, s.db, work)
 }
 
-func instant(milliseconds int64) time.Time { return time.UnixMilli(milliseconds).UTC() }
+// instant takes 0 for never.
+func instant(milliseconds int64) time.Time {
+	if milliseconds == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(milliseconds).UTC()
+}

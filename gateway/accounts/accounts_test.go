@@ -2,6 +2,7 @@ package accounts
 
 import (
 	"context"
+	"net/netip"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -38,7 +40,23 @@ type fixture struct {
 	admin    access.Principal
 }
 
+// The usual rules.
+const (
+	maxFailures = 5
+	lockTime    = 30 * time.Minute
+	sessionIdle = 30 * time.Minute
+	sessionLife = 12 * time.Hour
+)
+
 func newFixture(t *testing.T) *fixture {
+	t.Helper()
+	f := emptyNode(t)
+	f.Basic = true
+	f.admin = must(f.Accept(f.ctx, Acceptance{Secret: must(f.Setup(f.ctx))[0].Secret, Password: password, Username: "admin", Name: "系统管理员"})).Principal()
+	return f
+}
+
+func emptyNode(t *testing.T) *fixture {
 	t.Helper()
 	t.Parallel()
 	db := must(store.Open(filepath.Join(t.TempDir(), "catalogchain.db")))
@@ -46,7 +64,7 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t, ctx: t.Context(), clock: time.Now(), agencies: agencies{"市场监管局": "310001", "民政局": "310002"}}
 	f.Service = New(db, f.agencies)
 	f.PublicURL, f.now = "https://catalog.test", func() time.Time { return f.clock }
-	f.admin = must(f.Accept(f.ctx, Acceptance{must(f.Setup(f.ctx)).Secret, password, "admin", "系统管理员"})).Principal()
+	f.Keys = must(keys.Open(t.TempDir()))
 	return f
 }
 
@@ -76,7 +94,11 @@ func (f *fixture) token(p access.Principal) string {
 }
 
 func (f *fixture) signIn(username, password string) error {
-	return errorOf(f.StartSession(f.ctx, SignIn{username, password, "192.0.2.1"}))
+	return errorOf(f.StartSession(f.from("192.0.2.1"), SignIn{Username: username, Password: password}))
+}
+
+func (f *fixture) from(address string) context.Context {
+	return access.WithAddress(f.ctx, netip.MustParseAddr(address))
 }
 
 func fields(err error) (names []string) {
@@ -122,6 +144,9 @@ func TestEachRoleDoesOnlyItsPart(t *testing.T) {
 			"enable":  {errorOf(f.Enable(f.ctx, p, "clerk")), overseers[:2]},
 			"create":  {errorOf(f.Create(f.ctx, p, Profile{})), overseers[:1]},
 			"update":  {errorOf(f.Update(f.ctx, p, "clerk", Profile{})), overseers[:1]},
+			"approve": {f.Approve(f.ctx, p, Approvals{}), overseers[1:2]},
+			"tokens":  {errorOf(f.Tokens(f.ctx, p, "clerk", page.Request{})), overseers},
+			"revoke":  {f.RevokeToken(f.ctx, p, "clerk", "id"), overseers[:2]},
 			"reset":   {errorOf(f.Reset(f.ctx, p, "clerk")), overseers[:1]},
 			"import":  {errorOf(f.Import(f.ctx, p, strings.NewReader(""), true)), overseers[:1]},
 		} {

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
@@ -46,10 +48,10 @@ func digest(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// issue stores a new credential and returns it with its secret.
-func (s *Service) issue(ctx context.Context, tx *sql.Tx, k kind, account, label string, life time.Duration) (Token, error) {
+// issue stores a new credential with a token's label and scopes, and returns it with its secret.
+func (s *Service) issue(ctx context.Context, tx *sql.Tx, k kind, account string, t Token, life time.Duration) (Token, error) {
 	now := instant(s.now().UnixMilli())
-	t := Token{ID: rand.Text()[:12], Label: label, Secret: rand.Text() + rand.Text(), CreatedAt: now, ExpiresAt: now.Add(life)}
+	t.ID, t.Secret, t.CreatedAt, t.ExpiresAt = rand.Text()[:12], rand.Text()+rand.Text(), now, now.Add(life.Truncate(time.Millisecond))
 	if k == token {
 		t.Secret = TokenPrefix + t.Secret
 	}
@@ -57,50 +59,85 @@ func (s *Service) issue(ctx context.Context, tx *sql.Tx, k kind, account, label 
 		return Token{}, err
 	}
 	_, err := tx.ExecContext(ctx, `
-		INSERT INTO credentials (digest, id, kind, account, label, created_at, used_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, 0, $7)`,
-		digest(t.Secret), t.ID, k, account, label, now.UnixMilli(), t.ExpiresAt.UnixMilli())
+		INSERT INTO credentials (digest, id, kind, account, label, scopes, created_at, used_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8)`,
+		digest(t.Secret), t.ID, k, account, t.Label, joined(t.Scopes, " "), now.UnixMilli(), t.ExpiresAt.UnixMilli())
 	return t, err
 }
 
-func revokeAll(ctx context.Context, tx *sql.Tx, account string) error {
-	_, err := tx.ExecContext(ctx, "DELETE FROM credentials WHERE account = $1", account)
-	return err
+// forget deletes an account's rows from tables.
+func forget(ctx context.Context, tx *sql.Tx, account string, tables ...string) error {
+	for _, table := range tables {
+		if _, err := tx.ExecContext(ctx, "DELETE FROM "+table+" WHERE account = $1", account); err != nil { //nolint:gosec // constant names
+			return err
+		}
+	}
+	return nil
+}
+
+// holder is who presents a session or a token, and how far it goes.
+type holder struct {
+	access.Principal
+	scopes []Scope
+	until  time.Time
 }
 
 // authenticate returns the holder of a session or token.
-func (s *Service) authenticate(ctx context.Context, k kind, secret string) (access.Principal, error) {
+func (s *Service) authenticate(ctx context.Context, k kind, secret string) (holder, error) {
 	key, now := credentialKey{k, sha256.Sum256([]byte(secret))}, s.now()
 	known := s.known.current(now)
 	cached, ok := known.Load(key)
 	if !ok {
-		p, err := s.readHolder(ctx, k, digest(secret), now)
+		h, err := s.readHolder(ctx, k, digest(secret), now)
 		if err != nil {
-			return access.Principal{}, err
+			return holder{}, err
 		}
 		// Had access been ended during the read, this map would already be out of use.
-		known.Store(key, p)
-		cached = p
+		known.Store(key, h)
+		cached = h
 	}
-	p, _ := cached.(access.Principal)
-	if err := s.requireAgency(ctx, p); err != nil {
-		return access.Principal{}, err
+	h, _ := cached.(holder)
+	if err := s.requireAgency(ctx, h.Principal); err != nil {
+		return holder{}, err
 	}
-	return p, nil
+	return h, nil
 }
 
-func (s *Service) readHolder(ctx context.Context, k kind, digest string, now time.Time) (p access.Principal, err error) {
-	var created, used int64
+// readHolder judges a credential by the policy of this moment.
+func (s *Service) readHolder(ctx context.Context, k kind, digest string, now time.Time) (h holder, err error) {
+	var (
+		created, used, expires int64
+		scopes, check          string
+		factor                 bool
+	)
 	err = s.db.QueryRowContext(ctx, `
-		SELECT a.id, name, role, agency, c.created_at, used_at FROM credentials c JOIN accounts a ON a.id = account
-		WHERE digest = $1 AND kind = $2 AND expires_at > $3 AND NOT disabled`, digest, k, now.UnixMilli(),
-	).Scan(&p.Account, &p.Name, &p.Role, &p.Agency, &created, &used)
-	switch {
-	case errors.Is(err, sql.ErrNoRows), err == nil && k == session && now.Sub(instant(max(created, used))) > SessionIdle:
-		return p, ErrSignedOut.New()
-	case err == nil && now.Sub(instant(used)) > touchEvery:
-		_, err = s.db.ExecContext(ctx, "UPDATE credentials SET used_at = $2 WHERE digest = $1 AND used_at = $3", digest, now.UnixMilli(), used)
+		SELECT a.id, name, role, agency, pending, scopes, c.created_at, used_at, expires_at, EXISTS (SELECT 1 FROM account_factors f WHERE f.account = a.id)
+		FROM credentials c JOIN accounts a ON a.id = c.account WHERE digest = $1 AND kind = $2 AND NOT disabled`, digest, k,
+	).Scan(&h.Account, &h.Name, &h.Role, &h.Agency, &check, &scopes, &created, &used, &expires, &factor)
+	if errors.Is(err, sql.ErrNoRows) {
+		return h, ErrSignedOut.New()
 	}
-	return p, err
+	policy, policyErr := s.Rules()
+	h.scopes, h.until = parseScopes(scopes), policy.end(k, created, expires)
+	idle, lacksFactor := now.Sub(instant(max(created, used))) > time.Duration(policy.IdleMinutes)*time.Minute, policy.Level3 && !factor
+	switch {
+	case err != nil || policyErr != nil:
+		return h, cmp.Or(err, policyErr)
+	case !now.Before(h.until), k == session && (idle || lacksFactor):
+		return h, ErrSignedOut.New()
+	case check != "":
+		access.Identify(ctx, h.Principal)
+		return h, errPending.New(check)
+	case lacksFactor:
+		return h, ErrFactorRequired.New()
+	case now.Sub(instant(used)) <= touchEvery:
+		return h, nil
+	}
+	return h, store.Tx(ctx, s.db, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, "UPDATE credentials SET used_at = $2 WHERE digest = $1", digest, now.UnixMilli()); err != nil {
+			return err
+		}
+		return s.see(ctx, tx, h.Account)
+	})
 }
 
 func (s *Service) requireAgency(ctx context.Context, p access.Principal) error {

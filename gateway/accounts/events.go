@@ -15,7 +15,7 @@ import (
 type Event struct {
 	At     time.Time `json:"at"`
 	Actor  string    `json:"actor,omitempty" doc:"The name of the account that did it; absent if nobody was signed in"`
-	Action string    `json:"action" enum:"created,changed,disabled,enabled,reset,recovered,password_set,signed_in,sign_in_failed,token_created,token_revoked"`
+	Action string    `json:"action" enum:"created,changed,disabled,enabled,reset,recovered,password_set,signed_in,sign_in_failed,code_failed,token_created,token_revoked,approved,unused,factor_set,factor_removed,recovery_used,recovery_renewed,sso_connected,sso_disconnected"`
 	Detail string    `json:"detail,omitempty"`
 }
 
@@ -23,7 +23,7 @@ func (s *Service) record(ctx context.Context, tx *sql.Tx, account, actor, action
 	access.Concerns(ctx, strings.TrimSpace("account/"+account+" "+action+" "+detail))
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO account_events (account, serial, at, actor, action, detail)
-		SELECT $1, coalesce(max(serial), 0) + 1, $2, $3, $4, $5 FROM account_events WHERE account = $1`,
+		VALUES ($1, (SELECT coalesce(max(serial), 0) + 1 FROM account_events WHERE account = $1), $2, $3, $4, $5)`,
 		account, s.now().UnixMilli(), actor, action, detail)
 	return err
 }

@@ -9,7 +9,7 @@ import (
 
 func TestALinkWorksOnce(t *testing.T) {
 	f := newFixture(t)
-	if again := must(f.Setup(f.ctx)); again.URL != "" {
+	if again := must(f.Setup(f.ctx)); len(again) > 0 {
 		t.Error("a second link for the first administrator")
 	}
 	invitation := must(f.Create(f.ctx, f.admin, Profile{"audit", "审计员", access.Auditor, ""}))
@@ -33,7 +33,7 @@ func TestALinkWorksOnce(t *testing.T) {
 func TestResetEndsEverythingBeforeIt(t *testing.T) {
 	f := newFixture(t)
 	p := f.member("audit", access.Auditor, "")
-	token, cookie := f.token(p), must(f.StartSession(f.ctx, SignIn{Username: "audit", Password: password}))
+	token, cookie := f.token(p), must(f.StartSession(f.ctx, SignIn{Username: "audit", Password: password})).Secret
 	must(f.Authenticate(f.ctx, token))
 
 	first, second := must(f.Reset(f.ctx, f.admin, "audit")), must(f.Reset(f.ctx, f.admin, "audit"))
@@ -51,18 +51,18 @@ func TestRecoveringAnAdministrator(t *testing.T) {
 	f := newFixture(t)
 	f.member("audit", access.Auditor, "")
 	f.want(errNotAdministrator, errorOf(f.Recover(f.ctx, "audit")))
-	for range MaxFailures {
+	for range maxFailures {
 		f.want(errWrongPassword, f.signIn("admin", "forgotten"))
 	}
 	must(f.Accept(f.ctx, Acceptance{Secret: must(f.Recover(f.ctx, "admin")).Secret, Password: "Another-horse-9"}))
 	f.want(nil, f.signIn("admin", "Another-horse-9"))
 
-	secret := must(f.Recover(f.ctx, "")).Secret
+	secret := must(f.Appoint(f.ctx, access.SysAdmin)).Secret
 	if _, err := f.Accept(f.ctx, Acceptance{Secret: secret}); !slices.Equal(fields(err), []string{"username", "name", "password"}) {
 		t.Error(err)
 	}
-	f.want(errTaken, errorOf(f.Accept(f.ctx, Acceptance{secret, password, "audit", "接任者"})))
-	if made := must(f.Accept(f.ctx, Acceptance{secret, password, "successor", "接任者"})); made.Role != access.SysAdmin {
+	f.want(errTaken, errorOf(f.Accept(f.ctx, Acceptance{Secret: secret, Password: password, Username: "audit", Name: "接任者"})))
+	if made := must(f.Accept(f.ctx, Acceptance{Secret: secret, Password: password, Username: "successor", Name: "接任者"})); made.Role != access.SysAdmin {
 		t.Error(made)
 	}
 	f.want(errLink, errorOf(f.Link(f.ctx, secret)))

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -17,8 +18,8 @@ var (
 	errTaken = fault.Define(fault.Conflict, "account.taken",
 		"the username %q is taken", "用户名 %q 已被使用")
 	errLastAdministrator = fault.Define(fault.Conflict, "account.last_administrator",
-		"this would leave no system administrator who can sign in; appoint another first",
-		"此操作后将没有可登录的系统管理员，请先另设一名")
+		"this would leave no system or no security administrator who can sign in; appoint another first",
+		"此操作后将没有可登录的系统管理员或安全管理员，请先另设一名")
 	errOwnRole = fault.Define(fault.Forbidden, "account.own_role",
 		"nobody may change their own role", "不能修改自己的角色")
 )
@@ -45,7 +46,7 @@ func (s *Service) add(ctx context.Context, tx *sql.Tx, actor string, in Profile)
 	if err != nil {
 		return Invitation{}, err
 	}
-	return s.invite(ctx, tx, account)
+	return s.invite(ctx, tx, account, "")
 }
 
 func (s *Service) insert(ctx context.Context, tx *sql.Tx, actor string, in Profile) (Account, error) {
@@ -111,35 +112,55 @@ func (s *Service) rewrite(ctx context.Context, tx *sql.Tx, actor string, old Acc
 	if err != nil {
 		return err
 	}
+	if old.Role != in.Role || old.Agency != in.Agency || old.State == Pending {
+		if err := s.hold(ctx, tx, old.ID); err != nil {
+			return err
+		}
+	}
 	return s.record(ctx, tx, old.ID, actor, "changed", strings.Join(changes, "; "))
 }
 
 // Disable stops an account at once and ends its sessions, tokens and links. Its work stays.
 func (s *Service) Disable(ctx context.Context, p access.Principal, who string) (Account, error) {
-	return s.guard(ctx, p, who, "disabled", func(tx *sql.Tx, a Account) error {
-		if err := revokeAll(ctx, tx, a.ID); err != nil {
+	return s.guard(ctx, p, who, "disabled", func(tx *sql.Tx, a Account) error { return disable(ctx, tx, a) })
+}
+
+func disable(ctx context.Context, tx *sql.Tx, a Account) error {
+	if err := forget(ctx, tx, a.ID, "credentials"); err != nil {
+		return err
+	}
+	_, err := tx.ExecContext(ctx, "UPDATE accounts SET disabled = TRUE WHERE id = $1", a.ID)
+	return err
+}
+
+// Enable lets a disabled or locked account sign in again with the password it had. At level 3 a
+// disabled one takes both administrators, since either may once have been its holder.
+func (s *Service) Enable(ctx context.Context, p access.Principal, who string) (Account, error) {
+	return s.guard(ctx, p, who, "enabled", func(tx *sql.Tx, a Account) error {
+		policy, err := s.Rules()
+		if err == nil && policy.Level3 && a.State == Disabled {
+			if err = p.Require(access.SysAdmin); err == nil {
+				err = s.hold(ctx, tx, a.ID)
+			}
+		}
+		if err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, "UPDATE accounts SET disabled = TRUE WHERE id = $1", a.ID)
-		return err
+		return s.enable(ctx, tx, a)
 	})
 }
 
-// Enable lets a disabled or locked account sign in again with the password it had.
-func (s *Service) Enable(ctx context.Context, p access.Principal, who string) (Account, error) {
-	return s.guard(ctx, p, who, "enabled", func(tx *sql.Tx, a Account) error { return enable(ctx, tx, a) })
-}
-
-func enable(ctx context.Context, tx *sql.Tx, a Account) error {
-	if _, err := tx.ExecContext(ctx, "UPDATE accounts SET disabled = FALSE WHERE id = $1", a.ID); err != nil {
+func (s *Service) enable(ctx context.Context, tx *sql.Tx, a Account) error {
+	_, err := tx.ExecContext(ctx, "UPDATE accounts SET disabled = FALSE, seen_at = $2 WHERE id = $1 AND disabled", a.ID, s.now().UnixMilli())
+	if err != nil {
 		return err
 	}
-	return clearFailures(ctx, tx, a.Username)
+	return unlock(ctx, tx, a.Username)
 }
 
 // guard makes and records a change that the security administrator may also make.
 func (s *Service) guard(ctx context.Context, p access.Principal, who, action string, work func(*sql.Tx, Account) error) (Account, error) {
-	if err := p.Require(access.SysAdmin, access.SecAdmin); err != nil {
+	if err := p.Require(guardians...); err != nil {
 		return Account{}, err
 	}
 	return s.change(ctx, who, func(tx *sql.Tx, a Account) error {
@@ -162,19 +183,15 @@ func (s *Service) change(ctx context.Context, who string, work func(tx *sql.Tx, 
 		if err := work(tx, old); err != nil {
 			return err
 		}
-		if changed, err = s.find(ctx, tx, old.ID); err != nil || !old.administers() || changed.administers() {
+		if changed, err = s.find(ctx, tx, old.ID); err != nil || !slices.Contains(guardians, old.Role) || !old.usable() || changed.usable() && changed.Role == old.Role {
 			return err
 		}
 		left, err := store.Value[int](tx.QueryRowContext(ctx,
-			"SELECT count(*) FROM accounts WHERE role = $1 AND NOT disabled AND password <> ''", access.SysAdmin))
+			"SELECT count(*) FROM accounts WHERE role = $1 AND NOT disabled AND password <> '' AND pending = ''", old.Role))
 		if err == nil && left == 0 {
 			return errLastAdministrator.New()
 		}
 		return err
 	})
 	return changed, err
-}
-
-func (a Account) administers() bool {
-	return a.Role == access.SysAdmin && (a.State == Active || a.State == Locked)
 }

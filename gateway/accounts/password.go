@@ -2,47 +2,43 @@ package accounts
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/subtle"
-	"encoding/base64"
-	"fmt"
-	"runtime"
+	"database/sql"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
-// Lengths of a password, in characters. From passphraseLength on it need not mix kinds of them.
 const (
-	MinPassword      = 10
-	MaxPassword      = 128
+	// MaxPassword is in characters.
+	MaxPassword = 128
+	// From passphraseLength on, a password need not mix kinds of character.
 	passphraseLength = 16
-)
-
-const (
-	argonMemory = 19 * 1024 // KiB
-	argonPasses = 2
-	hashFormat  = "$argon2id$v=19$m=%d,t=%d,p=1$%s"
-	// maxWaiting is how many password checks may queue before more are turned away.
-	maxWaiting = 128
+	// remembered is how many passwords, the present one among them, cannot be chosen again.
+	remembered = 3
 )
 
 var (
+	errShortPassword = fault.Define(fault.Invalid, "password.short",
+		"the security policy asks for %d or more characters", "按安全策略，密码至少 %d 位")
 	errWeakPassword = fault.Define(fault.Invalid, "password.weak",
 		"use %d or more characters of three kinds (capitals, small letters, digits, others), or %d or more of any kind",
 		"密码至少 %d 位，并含大写字母、小写字母、数字、其他字符中的三类；满 %d 位则不限类别")
 	errGuessablePassword = fault.Define(fault.Invalid, "password.guessable",
 		"the password holds the username, or repeats too few characters", "密码不能包含用户名，也不能只由少数几个字符重复而成")
-	errBusy = fault.Define(fault.Overloaded, "account.busy",
-		"too many people are signing in; try again shortly", "登录请求过多，请稍后再试")
+	errReusedPassword = fault.Define(fault.Invalid, "password.reused",
+		"choose a password that is not one of your last %d", "新密码不能与最近 %d 次的密码相同")
+	// ErrPasswordExpired answers a sign-in that must be repeated with a new password.
+	ErrPasswordExpired = fault.Define(fault.Forbidden, "password.expired",
+		"the password is over %d days old; give a new one as you sign in", "密码已使用超过 %d 天，请在登录时设置新密码")
 )
 
-func checkPassword(username, password string) *fault.Error {
+func checkPassword(username, password string, least int) *fault.Error {
 	password = norm.NFKC.String(password)
 	kinds, distinct := map[[3]bool]bool{}, map[rune]bool{}
 	for _, r := range password {
@@ -52,63 +48,55 @@ func checkPassword(username, password string) *fault.Error {
 	switch length := utf8.RuneCountInString(password); {
 	case length > MaxPassword:
 		return fault.ErrTooLong.New(MaxPassword)
-	case length < MinPassword, length < passphraseLength && len(kinds) < 3:
-		return errWeakPassword.New(MinPassword, passphraseLength)
+	case length < least && least >= passphraseLength:
+		return errShortPassword.New(least)
+	case length < least, length < passphraseLength && len(kinds) < 3:
+		return errWeakPassword.New(least, passphraseLength)
 	case len(distinct) < 6, len(username) > 3 && strings.Contains(strings.ToLower(password), username):
 		return errGuessablePassword.New()
 	}
 	return nil
 }
 
-// hasher rations password hashing, which anyone can ask for and which is costly by design, so
-// that it never takes more than half of the processors.
-type hasher struct{ waiting, working chan struct{} }
-
-func newHasher() *hasher {
-	return &hasher{make(chan struct{}, maxWaiting), make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))}
+// successor returns the hash of an account's next password. Only someone who gave the present one
+// may get here, since a refusal confirms a guess at an earlier one.
+func (a Account) successor(password string, policy Policy) (string, *fault.Error) {
+	if problem := checkPassword(a.Username, password, policy.PasswordLength); problem != nil {
+		return "", problem
+	}
+	if slices.ContainsFunc(a.lastPasswords(), func(earlier string) bool { return matches(earlier, password) }) {
+		return "", errReusedPassword.New(remembered)
+	}
+	return newHash(password), nil
 }
 
-func (h *hasher) turn(ctx context.Context) (release func(), err error) {
-	select {
-	case h.waiting <- struct{}{}:
-		defer func() { <-h.waiting }()
-	default:
-		return nil, errBusy.New()
-	}
-	select {
-	case h.working <- struct{}{}:
-		return func() { <-h.working }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+func (a Account) lastPasswords() []string { return strings.Fields(a.password + " " + a.earlier) }
+
+// PasswordChange is a holder's own change of password.
+type PasswordChange struct {
+	Confirmation
+	Password string `json:"password"`
 }
 
-// hashNew checks a new password against the rules and returns its hash in the PHC string format.
-func (h *hasher) hashNew(ctx context.Context, username, password string) (string, error) {
-	if problem := checkPassword(username, password); problem != nil {
-		return "", problem.At("password")
+// ChangePassword sets the caller's password and ends all the account's sessions. Tokens stay.
+func (s *Service) ChangePassword(ctx context.Context, p access.Principal, in PasswordChange) error {
+	return s.confirm(ctx, p, in.Confirmation, &choice{password: in.Password, field: "password"}, func(tx *sql.Tx, a proven) error {
+		return s.setPassword(ctx, tx, a.Account, a.nextHash)
+	})
+}
+
+func (s *Service) setPassword(ctx context.Context, tx *sql.Tx, a Account, hash string) error {
+	if _, err := tx.ExecContext(ctx, "DELETE FROM credentials WHERE account = $1 AND kind <> $2", a.ID, token); err != nil {
+		return err
 	}
-	release, err := h.turn(ctx)
+	earlier := a.lastPasswords()
+	_, err := tx.ExecContext(ctx, "UPDATE accounts SET password = $2, password_at = $3, earlier = $4 WHERE id = $1",
+		a.ID, hash, s.now().UnixMilli(), strings.Join(earlier[:min(len(earlier), remembered-1)], " "))
 	if err != nil {
-		return "", err
+		return err
 	}
-	defer release()
-	salt := make([]byte, 16)
-	_, _ = rand.Read(salt) // never fails
-	return hash(password, salt, argonMemory, argonPasses), nil
-}
-
-// hash folds full-width characters first, since an input method may switch to them unnoticed.
-func hash(password string, salt []byte, memory, passes uint32) string {
-	key := argon2.IDKey([]byte(norm.NFKC.String(password)), salt, passes, memory, 1, 32)
-	return fmt.Sprintf(hashFormat, memory, passes, base64.RawStdEncoding.EncodeToString(salt)+"$"+base64.RawStdEncoding.EncodeToString(key))
-}
-
-// matches takes as long to refuse an account that has no hash as one that has.
-func matches(stored, password string) bool {
-	memory, passes, saltAndKey := uint32(argonMemory), uint32(argonPasses), ""
-	_, _ = fmt.Sscanf(stored, hashFormat, &memory, &passes, &saltAndKey) // what does not parse cannot match
-	encodedSalt, _, _ := strings.Cut(saltAndKey, "$")
-	salt, _ := base64.RawStdEncoding.DecodeString(encodedSalt)
-	return subtle.ConstantTimeCompare([]byte(hash(password, salt, memory, passes)), []byte(stored)) == 1
+	if err := unlock(ctx, tx, a.Username); err != nil {
+		return err
+	}
+	return s.record(ctx, tx, a.ID, a.ID, "password_set", "")
 }

@@ -56,7 +56,7 @@ func (s *Service) check(ctx context.Context, in Profile, agencyNow string) (Prof
 	case in.Role == "":
 		problems.Add(fault.ErrRequired.New().At("role"))
 	case !slices.Contains(access.Roles, in.Role):
-		problems.Add(fault.ErrChoice.New(in.Role, roleList()).At("role"))
+		problems.Add(fault.ErrChoice.New(in.Role, joined(access.Roles, ", ")).At("role"))
 	case !in.Role.InAgency() && in.Agency != "":
 		problems.Add(errNodeRole.New(in.Role).At("agency"))
 	case in.Role.InAgency() && in.Agency == "":
@@ -81,12 +81,4 @@ func checkName(name string) *fault.Error {
 		return errUnprintable.New()
 	}
 	return nil
-}
-
-func roleList() string {
-	names := make([]string, len(access.Roles))
-	for i, role := range access.Roles {
-		names[i] = string(role)
-	}
-	return strings.Join(names, ", ")
 }

@@ -3,151 +3,103 @@ package accounts
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"math"
-	"net/netip"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
-	"github.com/catalogchain/catalogchain/gateway/store"
-	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
-// Failed sign-ins lock a username for LockTime. An address is allowed so many in each LockTime.
-const (
-	MaxFailures          = 5
-	MaxFailuresByAddress = 100 // a whole office may share one
-	LockTime             = 30 * time.Minute
-)
-
-var (
-	errWrongPassword = fault.Define(fault.Unauthenticated, "account.wrong_password",
-		"the username or password is wrong", "用户名或密码错误")
-	errCurrentPassword = fault.Define(fault.Invalid, "account.current_password",
-		"this is not the current password", "当前密码不正确")
-	errLocked = fault.Define(fault.Forbidden, "account.locked",
-		"too many failed sign-ins; try again in %d minutes, or ask an administrator", "登录失败次数过多，请 %d 分钟后再试，或联系管理员")
-	errDisabled = fault.Define(fault.Forbidden, "account.disabled",
-		"the account is disabled", "账号已停用")
-)
-
-// SignIn is one try at a password.
+// SignIn is one try at signing in. The last fields answer the refusals that ask for them.
 type SignIn struct {
-	Username string
-	Password string
-	Address  string // the client's IP address
+	Username    string `json:"username" required:"true"`
+	Password    string `json:"password" required:"true"`
+	Code        string `json:"code,omitempty" doc:"From the authenticator, or a recovery code; answers factor.code_required"`
+	NewPassword string `json:"new_password,omitempty" doc:"Answers password.expired"`
+	Enrolment
+	// Ticket is from FinishSSO. It stands in for the username and password of the account that is
+	// connected to it. If none is, it is connected to the account that signs in.
+	Ticket string `json:"-"`
 }
 
-// withPassword runs work in a transaction if the password is right.
-//
-// The try is counted before the password is checked, so tries made in parallel get no further than
-// tries made in turn. An unknown username takes the same steps, time and lock as a known one.
-func (s *Service) withPassword(ctx context.Context, in SignIn, work func(*sql.Tx, Account) error) error {
-	username := foldUsername(in.Username)
-	if !usernamePattern.MatchString(username) {
-		return errWrongPassword.New()
-	}
-	release, err := s.hasher.turn(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	var account Account
-	err = store.Tx(ctx, s.db, func(tx *sql.Tx) error {
-		if account, err = s.find(ctx, tx, username); err != nil && !fault.ErrNotFound.Is(err) {
-			return err
-		}
-		access.Identify(ctx, account.Principal()) // never an unknown username, which may be a password
-		return s.countTry(ctx, tx, username, in.Address)
-	})
-	if err != nil {
-		return err
-	}
-	right := matches(account.password, in.Password)
+// Entry is what a sign-in gives: a token or a session, whose secret is for a browser's cookie.
+type Entry struct {
+	Token
+	RecoveryCodes     []string  `json:"recovery_codes,omitempty" doc:"Given once, if an authenticator was set up"`
+	PasswordExpiresAt time.Time `json:"password_expires_at,omitzero"`
+}
 
-	var refusal error // kept apart from the transaction's error, since a refusal is recorded too
-	err = store.Tx(ctx, s.db, func(tx *sql.Tx) error {
-		if !right {
-			refusal = errWrongPassword.New()
-			if account.ID == "" {
-				return nil
+// signIn has the holder prove who they are and meet the policy, and then calls enter.
+func (s *Service) signIn(ctx context.Context, in SignIn, enter func(*sql.Tx, proven) (Token, error)) (entry Entry, err error) {
+	c := claim{username: in.Username, password: in.Password, code: in.Code, address: addressOf(ctx)}
+	var visitor Visitor
+	if in.Ticket != "" {
+		if visitor, err = s.Visitor(ctx, in.Ticket); err != nil {
+			return Entry{}, err
+		}
+	}
+	if visitor.Username != "" {
+		c.username, c.visitor = visitor.Username, &visitor
+	} else if in.NewPassword != "" {
+		c.next = &choice{in.NewPassword, "new_password"}
+	}
+	err = s.prove(ctx, c, func(tx *sql.Tx, a proven) (err error) {
+		if !a.Factor {
+			if entry.RecoveryCodes, err = s.offer(ctx, tx, a.ID, in.Enrolment, a.policy); err != nil {
+				return err
 			}
-			return s.record(ctx, tx, account.ID, "", "sign_in_failed", in.Address)
 		}
-		current, err := s.find(ctx, tx, account.ID)
-		if err != nil {
-			return err
+		if c.visitor == nil {
+			if err := s.renewPassword(ctx, tx, a); err != nil {
+				return err
+			}
+			if a.nextHash == "" {
+				entry.PasswordExpiresAt = a.policy.PasswordExpiry(a.Account)
+			}
+			if err := s.connect(ctx, tx, a.ID, visitor); err != nil {
+				return err
+			}
 		}
-		if err := uncountTry(ctx, tx, username, in.Address); err != nil {
-			return err
-		}
-		if refusal = s.admit(ctx, current, account.password); refusal != nil {
-			return nil //nolint:nilerr // the try is uncounted, and the refusal returned below
-		}
-		return work(tx, current)
+		entry.Token, err = enter(tx, a)
+		return err
 	})
 	if err != nil {
-		return err
+		return Entry{}, err
 	}
-	return refusal
+	return entry, nil
 }
 
-// admit says why an account whose password was right still cannot sign in.
-func (s *Service) admit(ctx context.Context, a Account, checkedHash string) error {
-	switch {
-	case a.password != checkedHash: // reset while the password was being checked
-		return errWrongPassword.New()
-	case a.State == Disabled:
-		return errDisabled.New()
+func (s *Service) renewPassword(ctx context.Context, tx *sql.Tx, a proven) error {
+	if a.nextHash != "" {
+		return s.setPassword(ctx, tx, a.Account, a.nextHash)
 	}
-	return s.requireAgency(ctx, a.Principal())
-}
-
-func (s *Service) countTry(ctx context.Context, tx *sql.Tx, username, address string) error {
-	now := s.now()
-	if _, err := tx.ExecContext(ctx, "DELETE FROM sign_in_attempts WHERE expires_at <= $1", now.UnixMilli()); err != nil {
-		return err
-	}
-	limits := map[string]int{"user:" + username: MaxFailures}
-	if address != "" {
-		limits[addressSubject(address)] = MaxFailuresByAddress
-	}
-	for subject, limit := range limits {
-		until, err := store.Value[int64](tx.QueryRowContext(ctx, "SELECT expires_at FROM sign_in_attempts WHERE subject = $1 AND attempts >= $2", subject, limit))
-		if err == nil {
-			return errLocked.New(int(math.Ceil(instant(until).Sub(now).Minutes())))
-		} else if !errors.Is(err, sql.ErrNoRows) {
-			return err
-		}
-		// An address is counted in a fixed period, or a busy office's slips would add up for ever.
-		_, err = tx.ExecContext(ctx, `
-			INSERT INTO sign_in_attempts (subject, attempts, expires_at) VALUES ($1, 1, $2)
-			ON CONFLICT (subject) DO UPDATE SET attempts = sign_in_attempts.attempts + 1,
-				expires_at = CASE WHEN $1 LIKE 'user:%' THEN $2 ELSE sign_in_attempts.expires_at END`,
-			subject, now.Add(LockTime).UnixMilli())
-		if err != nil {
-			return err
-		}
+	if expiry := a.policy.PasswordExpiry(a.Account); !expiry.IsZero() && !s.now().Before(expiry) {
+		return ErrPasswordExpired.New(a.policy.PasswordDays)
 	}
 	return nil
 }
 
-func uncountTry(ctx context.Context, tx *sql.Tx, username, address string) error {
-	if _, err := tx.ExecContext(ctx, "UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE subject = $1", addressSubject(address)); err != nil {
+// StartSession signs a browser in.
+func (s *Service) StartSession(ctx context.Context, in SignIn) (Entry, error) {
+	return s.signIn(ctx, in, func(tx *sql.Tx, a proven) (Token, error) { return s.openSession(ctx, tx, a) })
+}
+
+func (s *Service) openSession(ctx context.Context, tx *sql.Tx, a proven) (Token, error) {
+	issued, err := s.issue(ctx, tx, session, a.ID, Token{}, a.policy.life(session))
+	if err != nil {
+		return Token{}, err
+	}
+	return issued, s.record(ctx, tx, a.ID, a.ID, "signed_in", addressOf(ctx))
+}
+
+// Session returns the holder of a session, and keeps it alive.
+func (s *Service) Session(ctx context.Context, secret string) (access.Principal, error) {
+	h, err := s.authenticate(ctx, session, secret)
+	return h.Principal, err
+}
+
+// EndSession signs a browser out.
+func (s *Service) EndSession(ctx context.Context, secret string) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, "DELETE FROM credentials WHERE digest = $1 AND kind = $2", digest(secret), session)
 		return err
-	}
-	return clearFailures(ctx, tx, username)
-}
-
-func clearFailures(ctx context.Context, tx *sql.Tx, username string) error {
-	_, err := tx.ExecContext(ctx, "DELETE FROM sign_in_attempts WHERE subject = $1", "user:"+username)
-	return err
-}
-
-// addressSubject counts an IPv6 client by its /64, all of which one host may use.
-func addressSubject(address string) string {
-	if ip, err := netip.ParseAddr(address); err == nil && ip.Is6() {
-		address = netip.PrefixFrom(ip, 64).Masked().String()
-	}
-	return "address:" + address
+	})
 }

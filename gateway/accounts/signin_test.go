@@ -23,7 +23,7 @@ func TestPasswordRules(t *testing.T) {
 		"Operator@2027":              errGuessablePassword,
 		strings.Repeat("Ab1-xy", 22): fault.ErrTooLong,
 	} {
-		if got := checkPassword("operator", password); (got == nil) != (want == nil) || (got != nil && got.Code != want.Code) {
+		if got := checkPassword("operator", password, 10); (got == nil) != (want == nil) || (got != nil && got.Code != want.Code) {
 			t.Errorf("%q: %v", password, got)
 		}
 	}
@@ -33,53 +33,57 @@ func TestFailuresLockKnownAndUnknownNamesAlike(t *testing.T) {
 	f := newFixture(t)
 	for _, username := range []string{"admin", "nobody"} {
 		results := make(chan error)
-		for range 3 * MaxFailures {
+		for range 3 * maxFailures {
 			go func() { results <- f.signIn(username, "Wrong-horse-9") }()
 		}
 		checked := 0
-		for range 3 * MaxFailures {
-			if err := <-results; !errLocked.Is(err) {
+		for range 3 * maxFailures {
+			if err := <-results; !ErrLocked.Is(err) {
 				f.want(errWrongPassword, err)
 				checked++
 			}
 		}
-		if checked != MaxFailures {
+		if checked != maxFailures {
 			t.Errorf("%s: %d passwords were checked", username, checked)
 		}
 	}
-	f.want(errLocked, f.signIn("ADMIN", password))
+	f.want(ErrLocked, f.signIn("ADMIN", password))
 	if state := must(f.Get(f.ctx, f.admin, "admin")).State; state != Locked {
 		t.Error(state)
 	}
 	must(f.Enable(f.ctx, f.admin, "admin"))
 	f.want(nil, f.signIn("ａｄｍｉｎ", "Ｃorrect-horse-９"))
-	f.clock = f.clock.Add(LockTime)
+	f.clock = f.clock.Add(lockTime)
 	f.want(errWrongPassword, f.signIn("nobody", password))
 }
 
 func TestAnAddressIsLimitedAcrossNames(t *testing.T) {
 	f := newFixture(t)
-	must(f.db.Exec("INSERT INTO sign_in_attempts VALUES ($1, $2, $3)", addressSubject("2001:db8::1"), MaxFailuresByAddress-1, f.clock.Add(LockTime).UnixMilli()))
+	f.member("audit", access.Auditor, "")
+	must(f.db.Exec("INSERT INTO sign_in_attempts (subject, attempts, allowed, expires_at) VALUES ($1, $2, $3, $4)",
+		"address:"+network("2001:db8::1"), MaxFailuresByAddress-1, MaxFailuresByAddress, f.clock.Add(lockTime).UnixMilli()))
 	for i, try := range []struct {
 		username string
 		want     *fault.Definition
-	}{{"admin", nil}, {"admin", nil}, {"nobody", errWrongPassword}, {"admin", errLocked}} {
-		f.want(try.want, errorOf(f.StartSession(f.ctx, SignIn{try.username, password, fmt.Sprint("2001:db8::", i)})))
+	}{{"admin", nil}, {"nobody", errWrongPassword}, {"audit", ErrLocked}, {"admin", nil}} {
+		f.want(try.want, errorOf(f.StartSession(f.from(fmt.Sprint("2001:db8::", i)), SignIn{Username: try.username, Password: password})))
 	}
-	f.want(nil, f.signIn("admin", password))
+	f.want(nil, f.signIn("audit", password))
 }
 
 func TestSessionsEnd(t *testing.T) {
 	f := newFixture(t)
-	start := func() string { return must(f.StartSession(f.ctx, SignIn{Username: "admin", Password: password})) }
+	start := func() string {
+		return must(f.StartSession(f.ctx, SignIn{Username: "admin", Password: password})).Secret
+	}
 	idle, busy, ended := start(), start(), start()
 	f.want(ErrSignedOut, errorOf(f.Authenticate(f.ctx, busy)))
 	must(f.Session(f.ctx, ended))
 	f.want(nil, f.EndSession(f.ctx, ended))
 	f.want(ErrSignedOut, errorOf(f.Session(f.ctx, ended)))
 
-	const step = SessionIdle - time.Minute
-	for range SessionLife / step {
+	const step = sessionIdle - time.Minute
+	for range sessionLife / step {
 		f.clock = f.clock.Add(step)
 		f.want(nil, errorOf(f.Session(f.ctx, busy)))
 	}
@@ -90,10 +94,10 @@ func TestSessionsEnd(t *testing.T) {
 
 func TestChangingAPasswordEndsSessionsButNotTokens(t *testing.T) {
 	f := newFixture(t)
-	token, cookie := f.token(f.admin), must(f.StartSession(f.ctx, SignIn{Username: "admin", Password: password}))
-	f.want(errCurrentPassword, f.ChangePassword(f.ctx, f.admin, PasswordChange{"wrong", "Another-horse-9"}))
+	token, cookie := f.token(f.admin), must(f.StartSession(f.ctx, SignIn{Username: "admin", Password: password})).Secret
+	f.want(errCurrentPassword, f.ChangePassword(f.ctx, f.admin, PasswordChange{Confirmation{Current: "wrong"}, "Another-horse-9"}))
 	must(f.Session(f.ctx, cookie))
-	f.want(nil, f.ChangePassword(f.ctx, f.admin, PasswordChange{password, "Another-horse-9"}))
+	f.want(nil, f.ChangePassword(f.ctx, f.admin, PasswordChange{Confirmation{Current: password}, "Another-horse-9"}))
 	f.want(ErrSignedOut, errorOf(f.Session(f.ctx, cookie)))
 	f.want(nil, errorOf(f.Authenticate(f.ctx, token)))
 	f.want(errWrongPassword, f.signIn("admin", password))
@@ -105,17 +109,17 @@ func TestTokensEnd(t *testing.T) {
 	p := f.member("audit", access.Auditor, "")
 	short := must(f.SignInForToken(f.ctx, SignIn{Username: "audit", Password: password}, TokenRequest{Days: 1}))
 	revoked, kept := must(f.CreateToken(f.ctx, p, TokenRequest{Label: "报表"})), f.token(p)
-	f.want(errTokenDays, errorOf(f.CreateToken(f.ctx, p, TokenRequest{Days: MaxTokenDays + 1})))
+	f.want(errTokenDays, errorOf(f.CreateToken(f.ctx, p, TokenRequest{Days: 731})))
 
 	must(f.Authenticate(f.ctx, revoked.Secret))
-	f.want(fault.ErrNotFound, f.RevokeToken(f.ctx, f.admin, revoked.ID))
-	f.want(nil, f.RevokeToken(f.ctx, p, revoked.ID))
+	f.want(fault.ErrNotFound, f.RevokeToken(f.ctx, f.admin, "admin", revoked.ID))
+	f.want(nil, f.RevokeToken(f.ctx, p, p.Account, revoked.ID))
 	f.want(ErrSignedOut, errorOf(f.Authenticate(f.ctx, revoked.Secret)))
 
 	must(f.Authenticate(f.ctx, short.Secret))
 	f.clock = f.clock.Add(24 * time.Hour)
 	f.want(ErrSignedOut, errorOf(f.Authenticate(f.ctx, short.Secret)))
-	if left := must(f.Tokens(f.ctx, p, page.Request{})); left.Total != 1 || left.Items[0].Secret != "" {
+	if left := must(f.Tokens(f.ctx, p, p.Account, page.Request{})); left.Total != 1 || left.Items[0].Secret != "" {
 		t.Error(left)
 	}
 

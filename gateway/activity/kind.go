@@ -31,13 +31,18 @@ var (
 // Reads reports whether a method changes nothing.
 func Reads(method string) bool { return method == http.MethodGet || method == http.MethodHead }
 
+// NamesData reports whether a route says that it gives rows or files.
+func NamesData(route string) bool {
+	return slices.ContainsFunc(strings.Split(route, "/"), func(word string) bool { return slices.Contains(dataWords, word) })
+}
+
 func classify(who access.Principal, r Request) string {
 	words := strings.Split(r.Route, "/")
 	has := func(wanted []string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 	}
 	switch {
-	case r.Download || has(dataWords):
+	case r.Download || NamesData(r.Route):
 		return Data
 	case has(signInWords) || has(secretWords) && !Reads(r.Method):
 		return SignIn

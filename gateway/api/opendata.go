@@ -66,6 +66,7 @@ func ckanAction[T any](h huma.API, name string, parameters []string, act func(co
 		for _, parameter := range parameters {
 			o.Parameters = append(o.Parameters, &huma.Param{Name: parameter, In: "query", Schema: &huma.Schema{Type: "string"}})
 		}
+		needScope(&o, false)
 		huma.Register(h, o, func(ctx context.Context, _ *none) (*ckanAnswer[T], error) {
 			answer := &ckanAnswer[T]{Status: http.StatusOK}
 			answer.Body.Help = Prefix + "/openapi.json"

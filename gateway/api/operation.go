@@ -39,6 +39,8 @@ func op[I, O any](h huma.API, route, summary string, handle handler[I, O], optio
 	if _, ok := any(new(I)).(interface{ isUpload() }); ok {
 		o.RequestBody = &huma.RequestBody{Required: true, Content: fileContent()}
 	}
+	_, givesFile := any(new(O)).(*server.File)
+	needScope(&o, givesFile)
 	switch any(new(O)).(type) {
 	case *none:
 		register(h, o, handle, func(O) *none { return nil })
@@ -109,7 +111,7 @@ func public(o *huma.Operation) {
 	maxBody(publicMaxBody)(o)
 }
 
-func isPublic(o *huma.Operation) bool { return len(o.Security) > 0 }
+func isPublic(o *huma.Operation) bool { return len(o.Security) > 0 && len(o.Security[0]) == 0 }
 
 // The rest make a handler of a use case whose arguments already have the right shape.
 

@@ -24,7 +24,7 @@ import (
 
 type oneToken struct{}
 
-func (oneToken) Authenticate(_ context.Context, token string) (access.Principal, error) {
+func (oneToken) Authenticate(_ context.Context, token string, _ ...accounts.Scope) (access.Principal, error) {
 	if token != "good" {
 		return access.Principal{}, accounts.ErrSignedOut.New()
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/push"
@@ -104,7 +105,7 @@ type identifier = func(ctx context.Context, secret string) (access.Principal, er
 const otherCallers = "applications"
 
 type authenticator interface {
-	Authenticate(ctx context.Context, token string) (access.Principal, error)
+	Authenticate(ctx context.Context, token string, needs ...accounts.Scope) (access.Principal, error)
 }
 
 // gate lets a request through to its operation, before any of its body is read.
@@ -119,7 +120,9 @@ func (g *gate) admit(h huma.Context, next func(huma.Context)) {
 		token := bearer(c.Request)
 		identify, ok := h.Operation().Metadata[otherCallers].(identifier)
 		if !ok || !strings.HasPrefix(token, apps.SecretPrefix) {
-			identify = g.tokens.Authenticate
+			identify = func(ctx context.Context, token string) (access.Principal, error) {
+				return g.tokens.Authenticate(ctx, token, scopesOf(h.Operation())...)
+			}
 		}
 		p, err := identify(ctx, token)
 		if err != nil {

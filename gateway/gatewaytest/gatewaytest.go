@@ -12,6 +12,7 @@ import (
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway"
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/agencies"
 	"github.com/catalogchain/catalogchain/gateway/broker"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
@@ -66,6 +67,7 @@ func (n *Node) Resume() {
 	n.Must(err)
 	n.Gateway, err = gateway.Open(n.t.Context(), gateway.Config{
 		Dir: n.dir, Conn: n.conn, Queue: n.Queue, Log: log, Node: &ledgerpb.Node{Name: "市级节点", Kind: rules.NodeCity, Prefix: "310"},
+		SignIn: accounts.Config{Basic: true},
 	})
 	n.Must(err)
 	n.Host = host

@@ -76,18 +76,22 @@ func (l *loader) account(ctx context.Context, p accounts.Profile) (access.Princi
 	if err != nil {
 		return access.Principal{}, err
 	}
-	token, err := l.Accounts.CreateToken(ctx, made.Principal(), accounts.TokenRequest{Label: "demo", Days: accounts.MaxTokenDays})
+	policy, err := l.Accounts.Rules()
+	if err != nil {
+		return access.Principal{}, err
+	}
+	token, err := l.Accounts.CreateToken(ctx, made.Principal(), accounts.TokenRequest{Label: "demo", Days: policy.TokenDays})
 	l.accounts = append(l.accounts, Account{p.Username, p.Name, p.Role, l.Services.Agencies.Name(p.Agency), p.Agency, password, token.Secret})
 	return made.Principal(), err
 }
 
 // invite makes the account, or resets it if an earlier load made it.
 func (l *loader) invite(ctx context.Context, p accounts.Profile) (accounts.Invitation, error) {
-	if p.Role == access.SysAdmin {
+	if p.Role == access.SysAdmin || p.Role == access.SecAdmin {
 		if link, err := l.Accounts.Recover(ctx, p.Username); !fault.ErrNotFound.Is(err) {
 			return link, err
 		}
-		return l.Accounts.Recover(ctx, "")
+		return l.Accounts.Appoint(ctx, p.Role)
 	}
 	if link, err := l.Accounts.Reset(ctx, l.admin, p.Username); !fault.ErrNotFound.Is(err) {
 		return link, err

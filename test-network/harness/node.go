@@ -22,10 +22,7 @@ var hosts = map[string]func(t testing.TB) []string{
 	"embedded": func(testing.TB) []string { return nil },
 }
 
-var (
-	readyLine = regexp.MustCompile(`ready at (https?://(\S+))\n`)
-	setupLink = regexp.MustCompile(`https?://\S+/link/\S+`)
-)
+var readyLine = regexp.MustCompile(`ready at (https?://(\S+))\n`)
 
 // Node is a running server. It is stopped when the test ends, and its log is shown if the test failed.
 type Node struct {
@@ -44,6 +41,7 @@ type Node struct {
 	log    string // path
 	api    *client.Client
 	users  []*User
+	level3 bool
 
 	process *exec.Cmd
 	exited  chan struct{}
@@ -97,7 +95,7 @@ func start(t testing.TB, verb, dir string, flags []string) *Node {
 	} else {
 		t.Fatalf("CATALOGCHAIN_HOST=%s is not a ledger host", os.Getenv("CATALOGCHAIN_HOST"))
 	}
-	n.args = slices.Concat([]string{verb, "--data", dir}, n.Ledger, flags)
+	n.args = slices.Concat([]string{verb, "--data", dir}, n.Ledger, n.signInFlags(verb, flags))
 	t.Cleanup(func() {
 		n.Kill()
 		if log := n.Log(); t.Failed() {
@@ -199,16 +197,6 @@ func (n *Node) end(signal os.Signal) *os.ProcessState {
 func (n *Node) Log() string {
 	text, _ := os.ReadFile(n.log) // absent until the first start
 	return string(text)
-}
-
-// SetupLink returns the latest link that the server printed for its first administrator.
-func (n *Node) SetupLink() string {
-	n.t.Helper()
-	links := setupLink.FindAllString(n.Log(), -1)
-	if len(links) == 0 {
-		n.t.Fatal("the server printed no link")
-	}
-	return links[len(links)-1]
 }
 
 // Verify runs `verify` on the node's folder.

@@ -1,9 +1,7 @@
 package harness
 
 import (
-	"crypto/rand"
 	"fmt"
-	"path"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 )
@@ -12,13 +10,6 @@ import (
 type Agency struct {
 	ID, Name            string
 	Cataloger, Approver *User
-}
-
-// SetUp makes the first administrator through the link that the server printed.
-func (n *Node) SetUp() *Node {
-	n.t.Helper()
-	n.Admin = n.accept(path.Base(n.SetupLink()), "admin")
-	return n
 }
 
 // Agency creates an agency and its accounts.
@@ -52,13 +43,3 @@ func (n *Node) NewUser(role access.Role, agency string) *User {
 
 // Anonymous returns a caller with no token.
 func (n *Node) Anonymous() *User { return &User{node: n} }
-
-func (n *Node) accept(secret, username string) *User {
-	n.t.Helper()
-	u := &User{Username: username, Password: rand.Text(), node: n}
-	account := u.Call("POST /links/accept", Fields{"secret": secret, "password": u.Password, "username": username, "name": username})
-	u.Role, u.Agency = access.Role(account.Text("role")), account.Text("agency")
-	u.Token = u.Call("POST /login", Fields{"username": username, "password": u.Password}).Text("token")
-	n.users = append(n.users, u)
-	return u
-}

@@ -20,6 +20,7 @@ type User struct {
 	Username, Password, Token string
 	Role                      access.Role
 	Agency                    string // id
+	Phone                     *Phone // at level 3
 
 	agencyName string
 	node       *Node

@@ -1,9 +1,7 @@
 signin.title: Sign in
-signin.forgotten: Forgotten your password? Ask a system administrator for a new link.
+signin.forgotten: Forgotten your password, or lost your phone and recovery codes? Ask a system administrator for a new link.
 signin.signed_out: You have signed out.
 signin.choose_password: Choose your password
-signin.first_administrator: Create the system administrator
-signin.first_administrator_hint: This account sets up agencies and invites everyone else.
 signin.accept: Save and sign in
 signin.welcome: Welcome, {{.Name}}. Your password is set.
 account.title: My account
@@ -45,3 +43,69 @@ account.event.signed_in: Signed in
 account.event.sign_in_failed: Sign-in failed
 account.event.token_created: Token created
 account.event.token_revoked: Token revoked
+signin.first.sysadmin: Create the system administrator
+signin.first.secadmin: Create the security administrator
+signin.first_hint.sysadmin: This account sets up agencies and invites everyone else.
+signin.first_hint.secadmin: This account approves everyone whom the system administrator invites, so it must be another person's.
+signin.expires_soon:
+  one: Your password expires within a day. Change it under My account.
+  other: Your password expires within {{.Count}} days. Change it under My account.
+account.password_least: The security policy asks for {{.Count}} or more characters.
+account.password_expires: The present one expires at {{.Time}}.
+account.password_at: Password set
+account.seen: Last used
+account.token_scopes: Scopes
+account.scopes_hint: Within your role. Reading shows no rows; rows and files need Data.
+account.scope.read: Read
+account.scope.write: Write
+account.scope.data: Data
+account.scope.account: Accounts and keys
+account.scope.metrics: Metrics
+account.event.code_failed: Right password, wrong code
+account.event.approved: Approved
+account.event.unused: Disabled after unused days
+account.event.factor_set: Authenticator set up
+account.event.factor_removed: Authenticator removed
+account.event.recovery_used: Recovery code used
+account.event.recovery_renewed: Recovery codes replaced
+account.event.sso_connected: Connected to single sign-on
+account.event.sso_disconnected: Disconnected from single sign-on
+factor.title: Second factor
+factor.authenticator: Authenticator
+factor.about: With an authenticator app on your phone, a stolen password is not enough to sign in.
+factor.code: Code
+factor.code_hint: From your authenticator app, if you have one. A recovery code also works.
+factor.key_code: Code that the app now shows
+factor.qr: QR code of the key
+factor.scan: "Scan this with an authenticator app (TOTP), or type the key:"
+factor.on: Set up
+factor.set: Set up
+factor.replace: Change phone
+factor.remove: Remove
+factor.removed: The authenticator is removed.
+factor.renew: New recovery codes
+factor.left:
+  one: "{{.Count}} recovery code is left."
+  other: "{{.Count}} recovery codes are left."
+factor.recovery_codes: Your recovery codes
+factor.recovery_about: "Keep these apart from your phone: they are not shown again. Each works once in place of a code, and also when the account is locked."
+factor.kept_them: I have kept them
+approval.title: Accounts to approve
+approval.about: An account waits here after its link is used, its role or agency changes, or it is enabled again. Reach its holder yourself, not through the system administrator, and compare the check code that they were shown. If it differs, disable the account.
+approval.waits: "A security administrator must approve your account before you can sign in. Tell them this check code:"
+approval.check: Check code
+approval.approve: Approve
+approval.confirm: Has each holder told you the same check code, and should they have this role?
+approval.done:
+  one: "{{.Count}} account is approved."
+  other: "{{.Count}} accounts are approved."
+approval.none: No account waits for approval.
+sso.title: Single sign-on
+sso.sign_in: Use single sign-on
+sso.connect: You are {{.Name}} at the sign-on provider. Sign in to your account here once to connect the two.
+sso.known: Signing in as {{.Name}}.
+sso.connected: Connected
+sso.how: To connect this account, sign out and choose “Use single sign-on”.
+sso.disconnect: Disconnect
+sso.disconnect_confirm: You will need your password to sign in.
+sso.disconnected: Single sign-on is disconnected.

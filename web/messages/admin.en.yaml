@@ -24,7 +24,7 @@ accounts.create: Create the link
 accounts.invite_again: New invitation
 accounts.reset: Reset password
 accounts.unlock: Unlock
-accounts.reset_confirm: The password, sessions, tokens and earlier links of {{.Name}} stop working at once. You get a new link to pass on.
+accounts.reset_confirm: The password, authenticator, sessions, tokens and earlier links of {{.Name}} stop working at once. You get a new link to pass on.
 accounts.disable_confirm: "{{.Name}} is signed out at once, and their tokens and links end. Their work stays."
 accounts.links:
   one: Link for choosing a password
@@ -73,3 +73,4 @@ codelists.retire: "Retired: nothing more can be published with it"
 codelists.lines_hint: "One on each line: the code, a space, then its meaning. Two columns pasted from a spreadsheet work too."
 codelists.file: Or take the values from a file
 codelists.file_hint: A CSV or Excel file with the columns code and label. It replaces the values above.
+accounts.state.pending: Awaiting approval

@@ -24,7 +24,7 @@ accounts.create: 生成邀请链接
 accounts.invite_again: 重新邀请
 accounts.reset: 重置密码
 accounts.unlock: 解锁
-accounts.reset_confirm: "“{{.Name}}”的密码、会话、令牌和此前的链接将立即失效，并生成新的链接供您转交。"
+accounts.reset_confirm: "{{.Name}} 的密码、身份验证器、会话、令牌和此前的链接将立即失效，并生成新的链接供您转交。"
 accounts.disable_confirm: "“{{.Name}}”将立即退出登录，其令牌和链接全部失效；已办理的事项保留。"
 accounts.links: 设置密码的链接
 accounts.links_about: 请立即将链接发给本人，之后不再显示。链接只能使用一次，{{.Time}} 前有效。
@@ -71,3 +71,4 @@ codelists.retire: 停用：不能再发布引用该代码集的目录
 codelists.lines_hint: 每行一个：代码、空格、含义。也可从 Excel 复制两列直接粘贴。
 codelists.file: 或从文件读取代码值
 codelists.file_hint: CSV 或 Excel 文件，包含“代码”和“名称”两列，将替换上面的代码值。
+accounts.state.pending: 待审批

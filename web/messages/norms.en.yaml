@@ -51,3 +51,10 @@ norm.entry_hint: Applications on every node can then call that entry's interface
 norm.address_hint: Required without an entry. It is shown to people; no node calls it.
 norm.services: Registered services
 norm.apply: Apply to call
+norm.tab.signin: Signing in
+norm.about.signin: A rule can only be made stricter than usual. The city's binds every node, and a district may tighten it further. Sessions and tokens in use are judged by it at once.
+norm.level3: Second factor and approval of accounts
+norm.required: Required
+norm.not_required: Not required
+norm.setting: Setting
+norm.value: Value

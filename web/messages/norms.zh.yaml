@@ -51,3 +51,10 @@ norm.entry_hint: 填写后，各节点的应用均可按服务名称调用该目
 norm.address_hint: 未关联目录时必填，仅供查阅，节点不会调用。
 norm.services: 已登记的服务
 norm.apply: 申请调用
+norm.tab.signin: 登录策略
+norm.about.signin: 各项规则只能严于默认值。市级规则约束所有节点，区级节点可再从严；对使用中的会话和令牌立即生效。
+norm.level3: 双因素认证与账号审批
+norm.required: 必须
+norm.not_required: 不要求
+norm.setting: 规则
+norm.value: 取值
