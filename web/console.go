@@ -98,7 +98,10 @@ func (c *console) serve(route route) http.HandlerFunc {
 			err = route.handle(r)
 			if err != nil && route.again != nil {
 				r.refuse(err)
-				err = route.again(r)
+				// Someone who may not see the form's page is still told why the action failed.
+				if unshown := route.again(r); unshown == nil || fault.From(unshown).Kind >= fault.Internal {
+					err = unshown
+				}
 			}
 		}
 		if err != nil {

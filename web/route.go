@@ -32,3 +32,11 @@ func publicForm(path string, show, act handler) {
 		route{pattern: "GET " + path, handle: show, public: true},
 		route{pattern: "POST " + path, handle: act, again: show, public: true})
 }
+
+// Routes returns the method and pattern of every page and action.
+func Routes() (patterns []string) {
+	for _, route := range routes {
+		patterns = append(patterns, route.pattern)
+	}
+	return patterns
+}

@@ -58,7 +58,7 @@ func (s *Service) accept(ctx context.Context, in Acceptance, enter func(*sql.Tx,
 		return out, err
 	}
 	var hash string
-	if err := s.hasher.inTurn(ctx, func() error { hash = newHash(in.Password); return nil }); err != nil {
+	if err := s.hasher.inTurn(ctx, func() error { hash = s.hasher.newHash(in.Password); return nil }); err != nil {
 		return out, err
 	}
 	err = s.write(ctx, func(tx *sql.Tx) error {

@@ -48,10 +48,13 @@ func digest(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// issue stores a new credential with a token's label and scopes, and returns it with its secret.
+// issue stores a new credential with a token's label, scopes and any earlier end, and returns it with its secret.
 func (s *Service) issue(ctx context.Context, tx *sql.Tx, k kind, account string, t Token, life time.Duration) (Token, error) {
 	now := instant(s.now().UnixMilli())
-	t.ID, t.Secret, t.CreatedAt, t.ExpiresAt = rand.Text()[:12], rand.Text()+rand.Text(), now, now.Add(life.Truncate(time.Millisecond))
+	t.ID, t.Secret, t.CreatedAt = rand.Text()[:12], rand.Text()+rand.Text(), now
+	if t.ExpiresAt.IsZero() || t.ExpiresAt.After(now.Add(life)) {
+		t.ExpiresAt = now.Add(life)
+	}
 	if k == token {
 		t.Secret = TokenPrefix + t.Secret
 	}

@@ -38,13 +38,14 @@ var errBusy = fault.Define(fault.Overloaded, "account.busy",
 // hasher rations password hashing, which anyone can ask for and which is costly by design, so
 // that it never takes more than half of the processors, nor keeps its memory.
 type hasher struct {
+	memory           uint32
 	waiting, working chan struct{}
 	turns            atomic.Uint64 // since the last sweep
 	quiet            *time.Timer
 }
 
 func newHasher() *hasher {
-	h := &hasher{waiting: make(chan struct{}, maxWaiting), working: make(chan struct{}, min(max(1, runtime.GOMAXPROCS(0)/2), maxWorking))}
+	h := &hasher{memory: argonMemory, waiting: make(chan struct{}, maxWaiting), working: make(chan struct{}, min(max(1, runtime.GOMAXPROCS(0)/2), maxWorking))}
 	h.quiet = time.AfterFunc(quietTime, h.sweep)
 	h.quiet.Stop()
 	return h
@@ -81,10 +82,10 @@ func (h *hasher) sweep() {
 }
 
 // newHash returns a password's hash in the PHC string format.
-func newHash(password string) string {
+func (h *hasher) newHash(password string) string {
 	salt := make([]byte, 16)
 	_, _ = rand.Read(salt) // never fails
-	return hash(password, salt, argonMemory, argonPasses)
+	return hash(password, salt, h.memory, argonPasses)
 }
 
 // hash folds full-width characters first, since an input method may switch to them unnoticed.
@@ -94,8 +95,8 @@ func hash(password string, salt []byte, memory, passes uint32) string {
 }
 
 // matches takes as long to refuse an account that has no hash as one that has.
-func matches(stored, password string) bool {
-	memory, passes, saltAndKey := uint32(argonMemory), uint32(argonPasses), ""
+func (h *hasher) matches(stored, password string) bool {
+	memory, passes, saltAndKey := h.memory, uint32(argonPasses), ""
 	_, _ = fmt.Sscanf(stored, hashFormat, &memory, &passes, &saltAndKey) // what does not parse cannot match
 	encodedSalt, _, _ := strings.Cut(saltAndKey, "$")
 	salt, _ := base64.RawStdEncoding.DecodeString(encodedSalt)

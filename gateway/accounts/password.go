@@ -60,14 +60,14 @@ func checkPassword(username, password string, least int) *fault.Error {
 
 // successor returns the hash of an account's next password. Only someone who gave the present one
 // may get here, since a refusal confirms a guess at an earlier one.
-func (a Account) successor(password string, policy Policy) (string, *fault.Error) {
+func (h *hasher) successor(a Account, password string, policy Policy) (string, *fault.Error) {
 	if problem := checkPassword(a.Username, password, policy.PasswordLength); problem != nil {
 		return "", problem
 	}
-	if slices.ContainsFunc(a.lastPasswords(), func(earlier string) bool { return matches(earlier, password) }) {
+	if slices.ContainsFunc(a.lastPasswords(), func(earlier string) bool { return h.matches(earlier, password) }) {
 		return "", errReusedPassword.New(remembered)
 	}
-	return newHash(password), nil
+	return h.newHash(password), nil
 }
 
 func (a Account) lastPasswords() []string { return strings.Fields(a.password + " " + a.earlier) }

@@ -60,7 +60,7 @@ func (s *Service) prove(ctx context.Context, c claim, work func(*sql.Tx, proven)
 			return err
 		}
 		counted = true
-		return try.checkPassword()
+		return try.checkPassword(s.hasher)
 	})
 	if err == nil {
 		err = s.write(ctx, func(tx *sql.Tx) error { return s.finish(ctx, tx, try, work) })
@@ -95,16 +95,16 @@ func (s *Service) begin(ctx context.Context, tx *sql.Tx, try *attempt) (err erro
 	return err
 }
 
-func (try *attempt) checkPassword() error {
+func (try *attempt) checkPassword(h *hasher) error {
 	if try.visitor != nil {
 		return nil
-	} else if !matches(try.Account.password, try.claim.password) {
+	} else if !h.matches(try.Account.password, try.claim.password) {
 		return errWrongPassword.New()
 	} else if try.next == nil {
 		return nil
 	}
 	var problem *fault.Error
-	if try.nextHash, problem = try.successor(try.next.password, try.policy); problem != nil {
+	if try.nextHash, problem = h.successor(try.Account, try.next.password, try.policy); problem != nil {
 		return problem.At(try.next.field)
 	}
 	return nil

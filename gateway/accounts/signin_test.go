@@ -2,6 +2,7 @@ package accounts
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -26,6 +27,21 @@ func TestPasswordRules(t *testing.T) {
 		if got := checkPassword("operator", password, 10); (got == nil) != (want == nil) || (got != nil && got.Code != want.Code) {
 			t.Errorf("%q: %v", password, got)
 		}
+	}
+}
+
+func TestHashingIsStrongAndGivesItsMemoryBack(t *testing.T) {
+	h := newHasher()
+	var stored string
+	if err := h.inTurn(t.Context(), func() error { stored = h.newHash(password); return nil }); err != nil ||
+		!strings.HasPrefix(stored, "$argon2id$v=19$m=19456,t=2,p=1$") {
+		t.Fatal(stored, err)
+	}
+	h.quiet.Stop()
+	h.sweep()
+	var heap runtime.MemStats
+	if runtime.ReadMemStats(&heap); heap.HeapSys-heap.HeapReleased >= argonMemory<<10 {
+		t.Errorf("the heap still holds %d bytes", heap.HeapSys-heap.HeapReleased)
 	}
 }
 

@@ -102,7 +102,7 @@ func (s *Service) SignInForToken(ctx context.Context, in SignIn, request TokenRe
 // check returns the token that is asked for, and how long it lasts.
 func (in TokenRequest) check(by holder, policy Policy, now time.Time) (Token, time.Duration, error) {
 	var problems fault.List
-	t := Token{Label: cmp.Or(strings.TrimSpace(in.Label), "API"), Scopes: by.scopes}
+	t := Token{Label: cmp.Or(strings.TrimSpace(in.Label), "API"), Scopes: by.scopes, ExpiresAt: by.until}
 	if problem := checkName(t.Label); problem != nil {
 		problems.Add(problem.At("label"))
 	}
@@ -110,11 +110,8 @@ func (in TokenRequest) check(by holder, policy Policy, now time.Time) (Token, ti
 	life := time.Duration(days) * day
 	if days < 1 || days > policy.TokenDays {
 		problems.Add(errTokenDays.New(policy.TokenDays).At("days"))
-	} else if left := by.until.Sub(now); !by.until.IsZero() {
-		if in.Days != 0 && life > left+day {
-			problems.Add(errOutlasts.New(by.until.Format(time.DateOnly)).At("days"))
-		}
-		life = min(life, left)
+	} else if in.Days != 0 && !by.until.IsZero() && life > by.until.Sub(now)+day {
+		problems.Add(errOutlasts.New(by.until.Format(time.DateOnly)).At("days"))
 	}
 	if i := slices.IndexFunc(in.Scopes, func(scope Scope) bool { return !slices.Contains(Scopes, scope) }); i >= 0 {
 		problems.Add(fault.ErrChoice.New(in.Scopes[i], joined(Scopes, ", ")).At("scopes"))

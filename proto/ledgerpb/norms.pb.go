@@ -34,6 +34,7 @@ type Norms struct {
 	Masks         []*CommonMask          `protobuf:"bytes,5,rep,name=masks,proto3" json:"masks,omitempty"`
 	Services      []*Service             `protobuf:"bytes,6,rep,name=services,proto3" json:"services,omitempty"`
 	Policy        []*GradePolicy         `protobuf:"bytes,7,rep,name=policy,proto3" json:"policy,omitempty"`
+	SignIn        []*SignInLine          `protobuf:"bytes,85,rep,name=sign_in,json=signIn,proto3" json:"sign_in,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -117,6 +118,66 @@ func (x *Norms) GetPolicy() []*GradePolicy {
 	return nil
 }
 
+func (x *Norms) GetSignIn() []*SignInLine {
+	if x != nil {
+		return x.SignIn
+	}
+	return nil
+}
+
+// SignInLine tightens one setting of sign-in on the nodes that it binds.
+type SignInLine struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Setting       string                 `protobuf:"bytes,1,opt,name=setting,proto3" json:"setting,omitempty"`
+	Value         uint32                 `protobuf:"varint,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignInLine) Reset() {
+	*x = SignInLine{}
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignInLine) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignInLine) ProtoMessage() {}
+
+func (x *SignInLine) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignInLine.ProtoReflect.Descriptor instead.
+func (*SignInLine) Descriptor() ([]byte, []int) {
+	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *SignInLine) GetSetting() string {
+	if x != nil {
+		return x.Setting
+	}
+	return ""
+}
+
+func (x *SignInLine) GetValue() uint32 {
+	if x != nil {
+		return x.Value
+	}
+	return 0
+}
+
 type Tag struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -127,7 +188,7 @@ type Tag struct {
 
 func (x *Tag) Reset() {
 	*x = Tag{}
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[1]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -139,7 +200,7 @@ func (x *Tag) String() string {
 func (*Tag) ProtoMessage() {}
 
 func (x *Tag) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[1]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -152,7 +213,7 @@ func (x *Tag) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tag.ProtoReflect.Descriptor instead.
 func (*Tag) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{1}
+	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Tag) GetName() string {
@@ -181,7 +242,7 @@ type CommonRule struct {
 
 func (x *CommonRule) Reset() {
 	*x = CommonRule{}
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[2]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -193,7 +254,7 @@ func (x *CommonRule) String() string {
 func (*CommonRule) ProtoMessage() {}
 
 func (x *CommonRule) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[2]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -206,7 +267,7 @@ func (x *CommonRule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommonRule.ProtoReflect.Descriptor instead.
 func (*CommonRule) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{2}
+	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *CommonRule) GetRule() *Rule {
@@ -241,7 +302,7 @@ type CommonMask struct {
 
 func (x *CommonMask) Reset() {
 	*x = CommonMask{}
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[3]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -253,7 +314,7 @@ func (x *CommonMask) String() string {
 func (*CommonMask) ProtoMessage() {}
 
 func (x *CommonMask) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[3]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -266,7 +327,7 @@ func (x *CommonMask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommonMask.ProtoReflect.Descriptor instead.
 func (*CommonMask) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{3}
+	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *CommonMask) GetItem() string {
@@ -295,7 +356,7 @@ type Service struct {
 
 func (x *Service) Reset() {
 	*x = Service{}
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[4]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -307,7 +368,7 @@ func (x *Service) String() string {
 func (*Service) ProtoMessage() {}
 
 func (x *Service) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[4]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -320,7 +381,7 @@ func (x *Service) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Service.ProtoReflect.Descriptor instead.
 func (*Service) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{4}
+	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Service) GetName() string {
@@ -365,7 +426,7 @@ type GradePolicy struct {
 
 func (x *GradePolicy) Reset() {
 	*x = GradePolicy{}
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[5]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -377,7 +438,7 @@ func (x *GradePolicy) String() string {
 func (*GradePolicy) ProtoMessage() {}
 
 func (x *GradePolicy) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[5]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -390,7 +451,7 @@ func (x *GradePolicy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GradePolicy.ProtoReflect.Descriptor instead.
 func (*GradePolicy) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{5}
+	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GradePolicy) GetGrade() string {
@@ -438,7 +499,7 @@ type SaveNorms struct {
 
 func (x *SaveNorms) Reset() {
 	*x = SaveNorms{}
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[6]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -450,7 +511,7 @@ func (x *SaveNorms) String() string {
 func (*SaveNorms) ProtoMessage() {}
 
 func (x *SaveNorms) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[6]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -463,7 +524,7 @@ func (x *SaveNorms) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SaveNorms.ProtoReflect.Descriptor instead.
 func (*SaveNorms) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{6}
+	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *SaveNorms) GetRevision() uint64 {
@@ -490,7 +551,7 @@ type Countersign struct {
 
 func (x *Countersign) Reset() {
 	*x = Countersign{}
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[7]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -502,7 +563,7 @@ func (x *Countersign) String() string {
 func (*Countersign) ProtoMessage() {}
 
 func (x *Countersign) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ledgerpb_norms_proto_msgTypes[7]
+	mi := &file_proto_ledgerpb_norms_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -515,7 +576,7 @@ func (x *Countersign) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Countersign.ProtoReflect.Descriptor instead.
 func (*Countersign) Descriptor() ([]byte, []int) {
-	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{7}
+	return file_proto_ledgerpb_norms_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Countersign) GetGrant() string {
@@ -536,7 +597,7 @@ var File_proto_ledgerpb_norms_proto protoreflect.FileDescriptor
 
 const file_proto_ledgerpb_norms_proto_rawDesc = "" +
 	"\n" +
-	"\x1aproto/ledgerpb/norms.proto\x12\x16catalogchain.ledger.v1\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1cproto/ledgerpb/quality.proto\"\xd2\x02\n" +
+	"\x1aproto/ledgerpb/norms.proto\x12\x16catalogchain.ledger.v1\x1a\x1cproto/ledgerpb/catalog.proto\x1a\x1cproto/ledgerpb/quality.proto\"\x8f\x03\n" +
 	"\x05Norms\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x16\n" +
 	"\x06common\x18\x02 \x01(\bR\x06common\x12/\n" +
@@ -544,7 +605,12 @@ const file_proto_ledgerpb_norms_proto_rawDesc = "" +
 	"\x05rules\x18\x04 \x03(\v2\".catalogchain.ledger.v1.CommonRuleR\x05rules\x128\n" +
 	"\x05masks\x18\x05 \x03(\v2\".catalogchain.ledger.v1.CommonMaskR\x05masks\x12;\n" +
 	"\bservices\x18\x06 \x03(\v2\x1f.catalogchain.ledger.v1.ServiceR\bservices\x12;\n" +
-	"\x06policy\x18\a \x03(\v2#.catalogchain.ledger.v1.GradePolicyR\x06policy\"5\n" +
+	"\x06policy\x18\a \x03(\v2#.catalogchain.ledger.v1.GradePolicyR\x06policy\x12;\n" +
+	"\asign_in\x18U \x03(\v2\".catalogchain.ledger.v1.SignInLineR\x06signIn\"<\n" +
+	"\n" +
+	"SignInLine\x12\x18\n" +
+	"\asetting\x18\x01 \x01(\tR\asetting\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value\"5\n" +
 	"\x03Tag\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bsynonyms\x18\x02 \x03(\tR\bsynonyms\"\x84\x01\n" +
@@ -587,33 +653,35 @@ func file_proto_ledgerpb_norms_proto_rawDescGZIP() []byte {
 	return file_proto_ledgerpb_norms_proto_rawDescData
 }
 
-var file_proto_ledgerpb_norms_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_proto_ledgerpb_norms_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_proto_ledgerpb_norms_proto_goTypes = []any{
 	(*Norms)(nil),       // 0: catalogchain.ledger.v1.Norms
-	(*Tag)(nil),         // 1: catalogchain.ledger.v1.Tag
-	(*CommonRule)(nil),  // 2: catalogchain.ledger.v1.CommonRule
-	(*CommonMask)(nil),  // 3: catalogchain.ledger.v1.CommonMask
-	(*Service)(nil),     // 4: catalogchain.ledger.v1.Service
-	(*GradePolicy)(nil), // 5: catalogchain.ledger.v1.GradePolicy
-	(*SaveNorms)(nil),   // 6: catalogchain.ledger.v1.SaveNorms
-	(*Countersign)(nil), // 7: catalogchain.ledger.v1.Countersign
-	(*Rule)(nil),        // 8: catalogchain.ledger.v1.Rule
-	(*Item)(nil),        // 9: catalogchain.ledger.v1.Item
+	(*SignInLine)(nil),  // 1: catalogchain.ledger.v1.SignInLine
+	(*Tag)(nil),         // 2: catalogchain.ledger.v1.Tag
+	(*CommonRule)(nil),  // 3: catalogchain.ledger.v1.CommonRule
+	(*CommonMask)(nil),  // 4: catalogchain.ledger.v1.CommonMask
+	(*Service)(nil),     // 5: catalogchain.ledger.v1.Service
+	(*GradePolicy)(nil), // 6: catalogchain.ledger.v1.GradePolicy
+	(*SaveNorms)(nil),   // 7: catalogchain.ledger.v1.SaveNorms
+	(*Countersign)(nil), // 8: catalogchain.ledger.v1.Countersign
+	(*Rule)(nil),        // 9: catalogchain.ledger.v1.Rule
+	(*Item)(nil),        // 10: catalogchain.ledger.v1.Item
 }
 var file_proto_ledgerpb_norms_proto_depIdxs = []int32{
-	1, // 0: catalogchain.ledger.v1.Norms.tags:type_name -> catalogchain.ledger.v1.Tag
-	2, // 1: catalogchain.ledger.v1.Norms.rules:type_name -> catalogchain.ledger.v1.CommonRule
-	3, // 2: catalogchain.ledger.v1.Norms.masks:type_name -> catalogchain.ledger.v1.CommonMask
-	4, // 3: catalogchain.ledger.v1.Norms.services:type_name -> catalogchain.ledger.v1.Service
-	5, // 4: catalogchain.ledger.v1.Norms.policy:type_name -> catalogchain.ledger.v1.GradePolicy
-	8, // 5: catalogchain.ledger.v1.CommonRule.rule:type_name -> catalogchain.ledger.v1.Rule
-	9, // 6: catalogchain.ledger.v1.CommonRule.items:type_name -> catalogchain.ledger.v1.Item
-	0, // 7: catalogchain.ledger.v1.SaveNorms.norms:type_name -> catalogchain.ledger.v1.Norms
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	2,  // 0: catalogchain.ledger.v1.Norms.tags:type_name -> catalogchain.ledger.v1.Tag
+	3,  // 1: catalogchain.ledger.v1.Norms.rules:type_name -> catalogchain.ledger.v1.CommonRule
+	4,  // 2: catalogchain.ledger.v1.Norms.masks:type_name -> catalogchain.ledger.v1.CommonMask
+	5,  // 3: catalogchain.ledger.v1.Norms.services:type_name -> catalogchain.ledger.v1.Service
+	6,  // 4: catalogchain.ledger.v1.Norms.policy:type_name -> catalogchain.ledger.v1.GradePolicy
+	1,  // 5: catalogchain.ledger.v1.Norms.sign_in:type_name -> catalogchain.ledger.v1.SignInLine
+	9,  // 6: catalogchain.ledger.v1.CommonRule.rule:type_name -> catalogchain.ledger.v1.Rule
+	10, // 7: catalogchain.ledger.v1.CommonRule.items:type_name -> catalogchain.ledger.v1.Item
+	0,  // 8: catalogchain.ledger.v1.SaveNorms.norms:type_name -> catalogchain.ledger.v1.Norms
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_proto_ledgerpb_norms_proto_init() }
@@ -629,7 +697,7 @@ func file_proto_ledgerpb_norms_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ledgerpb_norms_proto_rawDesc), len(file_proto_ledgerpb_norms_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

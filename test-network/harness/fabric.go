@@ -60,7 +60,7 @@ func (n *Node) Moved(network *fabric.Network, id string) *Node {
 func gatewayOf(t testing.TB, network *fabric.Network, id string) *Node {
 	t.Helper()
 	node := network.Node(id)
-	n := &Node{Dir: node.GatewayData(), Ledger: []string{"--fabric", node.Profile()}, t: t, log: node.Gateway(nil).Log()}
+	n := &Node{Dir: node.GatewayData(), Ledger: []string{"--fabric", node.Profile()}, t: t, log: node.Gateway(nil).Log(), level3: true}
 	t.Cleanup(func() {
 		if log := n.Log(); t.Failed() {
 			t.Logf("the end of the log of %s's gateway:\n%s", id, log[max(0, len(log)-4000):])
