@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/accounts"
+	"github.com/catalogchain/catalogchain/gateway/backup"
 	"github.com/catalogchain/catalogchain/gateway/broker"
 	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/durable"
@@ -44,6 +45,10 @@ type Config struct {
 	SignIn accounts.Config
 	// Stores says where the database and the lake are, if not in Dir.
 	Stores Stores
+	// Backups says how the node backs itself up.
+	Backups backup.Config
+	// Idle opens the node and follows the ledger, but starts none of its work.
+	Idle bool
 	// Member describes this gateway to the node's others.
 	Member cluster.Profile
 	Log    *slog.Logger
@@ -79,7 +84,8 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	if err == nil {
 		g.Monitor.Front = config.Front
 		g.guardAccounts(config.SignIn)
-		err = g.start(ctx, config.Node)
+		g.Backups.Config = config.Backups
+		err = g.start(ctx, config)
 	}
 	if err != nil {
 		return nil, errors.Join(err, g.Close())
@@ -143,15 +149,15 @@ func (g *Gateway) openKeys(ctx context.Context) (*keys.Ring, error) {
 	return ring, nil
 }
 
-func (g *Gateway) start(ctx context.Context, founder *ledgerpb.Node) error {
+func (g *Gateway) start(ctx context.Context, config Config) error {
 	g.onClose(func() error {
 		g.Ledger.Close()
 		return g.Catalog.Snapshot()
 	})
-	if err := g.Ledger.Start(ctx); err != nil {
+	if err := g.Ledger.Start(ctx); err != nil || config.Idle {
 		return err
 	}
-	if err := g.found(ctx, founder); err != nil {
+	if err := g.found(ctx, config.Node); err != nil {
 		return err
 	}
 	g.onClose(func() error { return g.Sharing.ReturnQuotas(context.WithoutCancel(ctx)) })
@@ -173,6 +179,7 @@ func (g *Gateway) start(ctx context.Context, founder *ledgerpb.Node) error {
 	running.Go(func() { g.Serving.Run(upkeep) })
 	running.Go(func() { g.Activity.Run(upkeep) })
 	running.Go(func() { g.Monitor.Run(upkeep) })
+	running.Go(func() { g.Backups.Run(upkeep) })
 	running.Go(func() { g.Pushes.Run(upkeep) })
 	g.onClose(func() error {
 		stop()

@@ -8,6 +8,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/assessment"
 	"github.com/catalogchain/catalogchain/gateway/audit"
+	"github.com/catalogchain/catalogchain/gateway/backup"
 	"github.com/catalogchain/catalogchain/gateway/broker"
 	"github.com/catalogchain/catalogchain/gateway/calendar"
 	"github.com/catalogchain/catalogchain/gateway/cascade"
@@ -45,6 +46,7 @@ type Services struct {
 	Apps         *apps.Service
 	Assessments  *assessment.Service
 	Audit        *audit.Service
+	Backups      *backup.Service
 	Broker       *broker.Broker
 	Calendar     *calendar.Service
 	Cascade      *cascade.Service
@@ -85,6 +87,7 @@ func (s *Services) join(p *platform.Platform) (err error) {
 		return err
 	}
 	s.Alerts = alerts.New(p, s.Accounts, s.Inbox)
+	s.Backups = backup.New(p, s.Alerts)
 	s.Assessments = assessment.New(p, s.Agencies, s.Calendar)
 	s.Apps = apps.New(p, s.Agencies)
 	s.Activity = activity.New(p, s.Accounts)

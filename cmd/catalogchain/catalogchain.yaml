@@ -86,3 +86,18 @@
 
 # Where consumers read NATS topics, once a grant has one. By default, port 4222 of listen's host.
 #queue-listen: ":4222"
+
+## Backups
+
+# The public keys that backups are encrypted to, from `catalogchain key new -o FILE`. Keep the
+# private keys off this machine: any one of them opens a backup, and nothing else does.
+#backup-key: [age1...]
+
+# A folder on another disk. With it the server writes a backup each day at this hour, by China
+# Standard Time, and deletes those older than so many days; 0 keeps them all.
+#backup-dir: /var/backups/catalogchain
+#backup-hour: 1
+#backup-keep-days: 14
+
+# Leave out a lake in S3 whose bucket is copied by other means.
+#backup-without-lake: false

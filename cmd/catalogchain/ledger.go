@@ -11,6 +11,7 @@ import (
 	"github.com/catalogchain/catalogchain/chaincode"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/network/embedded"
+	"github.com/catalogchain/catalogchain/network/fabric"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -25,6 +26,9 @@ type ledgerHost struct {
 
 // openLedger dials the network in a profile, or with none starts the data folder's embedded node.
 func openLedger(dir, profile string, log *slog.Logger) (*ledgerHost, error) {
+	if _, err := os.Stat(filepath.Join(dir, restoringDir)); err == nil {
+		return nil, fmt.Errorf("%s holds a restore that was cut off, or is under way: empty it and restore again", dir)
+	}
 	ledgerDir := filepath.Join(dir, "ledger")
 	if profile = cmp.Or(profile, joinedProfile(dir)); profile != "" {
 		// On another chain, the folder's accounts and lake would belong to records that are not there.
@@ -64,6 +68,12 @@ func openLedger(dir, profile string, log *slog.Logger) (*ledgerHost, error) {
 		return nil, errors.Join(err, link.Close(), node.Close())
 	}
 	return &ledgerHost{conn, node}, nil
+}
+
+// findProfile gives the profile of the ledger that the node runs on, or "" if that is embedded.
+func (s *serving) findProfile() (string, error) {
+	successor, err := embedded.Successor(filepath.Join(s.dir, "ledger"))
+	return cmp.Or(s.profile, fabric.ProfileOf(s.dir), joinedProfile(s.dir), successor), err
 }
 
 func (h *ledgerHost) Close() error {

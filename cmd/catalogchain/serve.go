@@ -66,6 +66,7 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 	defer func() { err = errors.Join(err, host.Close()) }()
 	config := gateway.Config{Dir: s.dir, Conn: host.Conn, Queue: s.queueConfig(front), SignIn: signIn, Log: log}
 	config.Front = monitor.Front{URL: front.URL, TLS: front.TLS()}
+	config.Backups = s.backupConfig()
 	if host.embedded != nil {
 		config.Node = s.founder
 	}

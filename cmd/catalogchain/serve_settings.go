@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway"
+	"github.com/catalogchain/catalogchain/gateway/backup"
 	"github.com/catalogchain/catalogchain/gateway/broker"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -24,8 +26,10 @@ type serving struct {
 	profile string
 	queue   broker.Config
 	signIn  signingIn
+	stores  gateway.Stores
 	// nodeListen is where other nodes are answered, and nodeAddress how they reach that.
 	nodeListen, nodeAddress string
+	backups                 backup.Plan
 	// claim, if set, may refuse the folder once the other settings have passed.
 	claim func(dir string) error
 	// beforeStop, if prepare sets it, ends what needs the node to be still open.
@@ -68,6 +72,7 @@ func (s *serving) flags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&s.ledgerHosts, "ledger-host", nil, "the `names` by which those clients reach it (default: that host)")
 	flags.StringVar(&s.nodeListen, "node-listen", "", "a `host:port` on which to answer the chain's other nodes, over mutual TLS")
 	flags.StringVar(&s.nodeAddress, "node-address", "", "the `host:port` by which they reach it (default: that one)")
+	s.backupFlags(flags)
 	s.addQueueFlags(flags)
 	s.signIn.flags(flags)
 
@@ -89,7 +94,7 @@ func (s *serving) flags(flags *pflag.FlagSet) {
 
 // agree refuses settings that are each right and cannot hold together.
 func (s *serving) agree(flags *pflag.FlagSet) error {
-	var errs []error
+	errs := []error{s.checkBackupPlan()}
 	for _, pair := range [][2]string{
 		{"tls-cert", "tls-key"}, {"tls-key", "tls-cert"}, {"node-address", "node-listen"}, {"ledger-host", "ledger-listen"},
 		{"oidc-issuer", "oidc-client-id"}, {"oidc-client-id", "oidc-issuer"},

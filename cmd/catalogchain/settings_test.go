@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"filippo.io/age"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -28,8 +29,14 @@ func settingsFrom(t *testing.T, text string, args ...string) (s *serving, path s
 
 func TestSampleConfigExplainsEverySetting(t *testing.T) {
 	line := regexp.MustCompile(`(?m)^#([a-z][a-z0-9-]*:)`)
+	key, err := age.GenerateX25519Identity()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The sample has no real key, to which someone might encrypt backups that they cannot open.
+	text := strings.Replace(line.ReplaceAllString(sampleConfig, "$1"), "age1...", key.Recipient().String(), 1)
 	path := filepath.Join(t.TempDir(), "all.yaml")
-	if err := os.WriteFile(path, []byte(line.ReplaceAllString(sampleConfig, "$1")), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	inSample, err := readSettings(path, allSettings())
@@ -77,6 +84,10 @@ func TestMistakesInSettingsAreNamedByLine(t *testing.T) {
 		"public-url: a.example/x":             "node.yaml:1: public-url: the public address",
 		"trusted-proxy: [10.0.0.1, proxy]":    "node.yaml:1: trusted-proxy: ",
 		"data: a\ndata: b":                    "node.yaml:2: data: line 1 gives it too",
+		"backup-hour: 24":                     "node.yaml:1: backup-hour: 24 is not from 0 to 23",
+		"backup-hour: 2am":                    `node.yaml:1: backup-hour: "2am" is not a whole number`,
+		"backup-key: AGE-SECRET-KEY-1":        "node.yaml:1: backup-key: give a public key",
+		"backup-dir: /backups":                "backup-dir needs backup-key",
 		"data:":                               "node.yaml:1: data: there is no value",
 		"data: [a, b]":                        "node.yaml:1: data: give a plain value",
 		"data：/srv":                           "node.yaml:1: write each setting as name: value",

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hyperledger/fabric-protos-go-apiv2/common"
 	"github.com/spf13/cobra"
 	"golang.org/x/time/rate"
 
@@ -28,6 +29,9 @@ type verifyFlags struct {
 	*serving
 	bundle, earlier, trust, checkpoint, keep string
 	json                                     bool
+	// past is for a copy, which is held against the chain as far as upTo and not against a peer's state.
+	past bool
+	upTo uint64
 }
 
 func init() {
@@ -56,6 +60,19 @@ func init() {
 }
 
 func (f verifyFlags) run(cmd *cobra.Command) error {
+	report, err := f.check(cmd)
+	if err != nil {
+		return err
+	}
+	if f.json {
+		err = printJSON(cmd.OutOrStdout(), report)
+	} else {
+		printReport(cmd.OutOrStdout(), report)
+	}
+	return cmp.Or(err, verdict(report))
+}
+
+func (f verifyFlags) check(cmd *cobra.Command) (*audit.Report, error) {
 	// Replaying makes much garbage and keeps little.
 	debug.SetGCPercent(400)
 	slowly := rate.Sometimes{Interval: 5 * time.Second}
@@ -68,27 +85,32 @@ func (f verifyFlags) run(cmd *cobra.Command) error {
 	if f.trust != "" {
 		trust, err := fromFile(f.trust, audit.ReadTrust)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		subject.Trust = &trust
 	}
 	for _, open := range []func(*cobra.Command, *audit.Subject) (func() error, error){f.openBundle, f.findChain, f.openLake} {
 		release, err := open(cmd, &subject)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		defer func() { _ = release() }() // it was only read
 	}
-	report, err := audit.Verify(cmd.Context(), subject)
-	if err != nil {
-		return err
+	if f.past {
+		subject.Chain, subject.Peer = firstBlocks(subject.Chain, f.upTo), nil
 	}
-	if f.json {
-		err = printJSON(cmd.OutOrStdout(), report)
-	} else {
-		printReport(cmd.OutOrStdout(), report)
+	return audit.Verify(cmd.Context(), subject)
+}
+
+// firstBlocks ends a chain at a height, unless that is 0.
+func firstBlocks(chain audit.Chain, height uint64) audit.Chain {
+	return func(yield func(*common.Block, error) bool) {
+		for block, err := range chain {
+			if !yield(block, err) || block.GetHeader().GetNumber()+1 == height {
+				return
+			}
+		}
 	}
-	return cmp.Or(err, verdict(report))
 }
 
 func nothingOpen() error { return nil }
@@ -132,11 +154,9 @@ func (f verifyFlags) findChain(cmd *cobra.Command, subject *audit.Subject) (clos
 		if _, err := os.ReadDir(f.dir); err != nil {
 			return nil, fmt.Errorf("--data: %w", err)
 		}
-		successor, err := embedded.Successor(f.ledgerDir())
-		if err != nil {
+		if path, err = f.findProfile(); err != nil {
 			return nil, err
 		}
-		path = cmp.Or(path, fabric.ProfileOf(f.dir), joinedProfile(f.dir), successor)
 	} else if path == "" {
 		if f.bundle == "" || subject.Evidence.Chain() == nil {
 			return nil, errors.New("there are no blocks to check; name a peer of your own with --fabric, or ask for a bundle with audit ask --chain")
@@ -175,22 +195,25 @@ func (f verifyFlags) earlierChain(founder bool) audit.Chain {
 	return embedded.ReadBlocks(cmp.Or(f.earlier, f.ledgerDir()))
 }
 
+func reportLine(w io.Writer, label, text string) {
+	_, _ = fmt.Fprintf(w, "%-13s%s\n", label, safe(text))
+}
+
 func printReport(w io.Writer, report *audit.Report) {
-	line := func(label, text string) { _, _ = fmt.Fprintf(w, "%-13s%s\n", label, safe(text)) }
 	for _, c := range report.Configurations {
-		line("Channel", fmt.Sprintf("from block %d: %s; endorsed by %d of %s", c.Block, strings.Join(c.Members, ", "), c.Needed, strings.Join(c.Endorsers, ", ")))
+		reportLine(w, "Channel", fmt.Sprintf("from block %d: %s; endorsed by %d of %s", c.Block, strings.Join(c.Members, ", "), c.Needed, strings.Join(c.Endorsers, ", ")))
 	}
 	for _, text := range report.Checked {
-		line("Checked", text.EN)
+		reportLine(w, "Checked", text.EN)
 	}
 	for _, text := range report.Unchecked {
-		line("Not checked", text.EN)
+		reportLine(w, "Not checked", text.EN)
 	}
 	for _, finding := range report.Findings {
-		line("DAMAGED", finding.Text.EN)
+		reportLine(w, "DAMAGED", finding.Text.EN)
 	}
 	if report.Passed {
-		line("Passed", "checkpoint "+report.Checkpoint)
+		reportLine(w, "Passed", "checkpoint "+report.Checkpoint)
 	}
 }
 

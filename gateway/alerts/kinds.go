@@ -21,6 +21,7 @@ const (
 	NodeDown = "node_down"
 	Health   = "health"
 	DiskLow  = "disk_low"
+	Backup   = "backup"
 
 	Stale               = "stale"
 	GrantExpiring       = "grant_expiring"
@@ -75,6 +76,7 @@ var kinds = []kind{
 	{NodeDown, Critical, channels, "Node down", "节点失联"},
 	{Health, Critical, system, "Part of the node down", "节点组件故障"},
 	{DiskLow, Warning, system, "Disk nearly full", "磁盘空间不足"},
+	{Backup, Critical, system, "Backup failed", "备份失败"},
 	{Stale, Warning, data, "Stale data", "数据未按时更新"},
 	{GrantExpiring, Warning, nil, "Grant about to end", "授权即将到期"},
 	{CredentialExpiring, Warning, nil, "Credential about to expire", "应用凭据即将到期"},

@@ -16,12 +16,25 @@ import (
 
 // CopyDatabase is store.Copy with the unfinished jobs, which River keeps differently on each engine.
 func CopyDatabase(ctx context.Context, from, to *sql.DB) ([]store.Copied, error) {
+	if err := migrate(ctx, plainDriver(from)); err != nil {
+		return nil, err
+	}
+	snapshot, err := store.Snapshot(ctx, from)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = snapshot.Rollback() }() // it only read
+	return CopySnapshot(ctx, from, snapshot, to)
+}
+
+// CopySnapshot is CopyDatabase from a moment of the caller's choosing.
+func CopySnapshot(ctx context.Context, from *sql.DB, snapshot *sql.Tx, to *sql.DB) ([]store.Copied, error) {
 	source, target := plainDriver(from), plainDriver(to)
-	if err := errors.Join(migrate(ctx, source), migrate(ctx, target)); err != nil {
+	if err := migrate(ctx, target); err != nil {
 		return nil, err
 	}
 	jobs := store.Copied{Table: "river_job"}
-	copied, err := store.Copy(ctx, from, to, func(from, to *sql.Tx) (err error) {
+	copied, err := store.Copy(ctx, from, snapshot, to, func(from, to *sql.Tx) (err error) {
 		if jobs.Rows, err = copyJobs(ctx, source.UnwrapExecutor(from), target.UnwrapExecutor(to)); err != nil {
 			return fmt.Errorf("jobs: %w", err)
 		}

@@ -24,19 +24,29 @@ func Used(ctx context.Context, q Querier) (bool, error) {
 	return Value[bool](q.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM serials) OR EXISTS (SELECT 1 FROM accounts)"))
 }
 
-// Copy fills a new database, of either engine, with one moment of another. It reads every row back,
-// and commits only if all are the same. It leaves out the jobs: more adds them, in the same transactions.
-func Copy(ctx context.Context, from, to *sql.DB, more func(from, to *sql.Tx) error) (copied []Copied, err error) {
+// Snapshot returns a transaction that sees the database as it is now, until the caller rolls it back.
+func Snapshot(ctx context.Context, db *sql.DB) (*sql.Tx, error) {
 	options := &sql.TxOptions{ReadOnly: true}
-	list := "SELECT name FROM sqlite_master WHERE type = 'table' AND " + ownTables + " ORDER BY rowid"
-	if IsPostgreSQL(from) {
-		options.Isolation, list = sql.LevelRepeatableRead, postgresTables+" ORDER BY c.oid"
+	if IsPostgreSQL(db) {
+		options.Isolation = sql.LevelRepeatableRead
 	}
-	source, err := from.BeginTx(ctx, options)
+	tx, err := db.BeginTx(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = source.Rollback() }()
+	if _, err := Used(ctx, tx); err != nil { // both engines fix the moment at the first read
+		return nil, errors.Join(err, tx.Rollback())
+	}
+	return tx, nil
+}
+
+// Copy fills a new database, of either engine, with source, a Snapshot of another. It reads every row back,
+// and commits only if all are the same. It leaves out the jobs: more adds them, in the same transactions.
+func Copy(ctx context.Context, from *sql.DB, source *sql.Tx, to *sql.DB, more func(from, to *sql.Tx) error) (copied []Copied, err error) {
+	list := "SELECT name FROM sqlite_master WHERE type = 'table' AND " + ownTables + " ORDER BY rowid"
+	if IsPostgreSQL(from) {
+		list = postgresTables + " ORDER BY c.oid"
+	}
 	// In the order of their making, a table comes after those that it refers to.
 	tables, err := All(ctx, source, Value[string], list)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 const (
 	maxLogSize = 64 << 20
+	logName    = "log"
 	startMark  = "--- started ---\n"
 )
 
@@ -21,7 +22,7 @@ var logDefaults = []string{
 }
 
 // Log is the path of the part's output.
-func (p Part) Log() string { return filepath.Join(p.dir, "log") }
+func (p Part) Log() string { return filepath.Join(p.dir, logName) }
 
 // openLog marks the beginning of a run.
 func (p Part) openLog() (*os.File, error) {

@@ -9,6 +9,7 @@ CREATE TABLE backups (
     file       TEXT NOT NULL DEFAULT '',
     files      BIGINT NOT NULL DEFAULT 0,
     bytes      BIGINT NOT NULL DEFAULT 0,
+    total      BIGINT NOT NULL DEFAULT 0,
     digest     TEXT NOT NULL DEFAULT '',
     failure    TEXT NOT NULL DEFAULT ''
 );
