@@ -35,6 +35,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/source"
 	"github.com/catalogchain/catalogchain/gateway/tables"
 	"github.com/catalogchain/catalogchain/gateway/thematic"
+	"github.com/catalogchain/catalogchain/gateway/tracing"
 )
 
 // Services is a node's use cases, by concept.
@@ -72,6 +73,7 @@ type Services struct {
 	Sources      *source.Service
 	Tables       *tables.Service
 	Thematic     *thematic.Service
+	Tracing      *tracing.Service
 }
 
 // join makes the services, before the ledger client and the jobs start.
@@ -104,6 +106,7 @@ func (s *Services) join(p *platform.Platform) (err error) {
 		return err
 	}
 	s.Thematic = thematic.New(p, s.Catalog, s.Collection, s.Sharing, s.Inbox)
+	s.Tracing = tracing.New(p, s.Sharing)
 	s.Tables = tables.New(p, s.Collection, s.Sources, s.Quality)
 	s.Sharing.UseBroker(s.Broker)
 	s.Interfaces = interfaces.New(p, s.Collection, s.Sources)

@@ -58,7 +58,7 @@ func cascadeFaults(t *testing.T, c *cascadeChain) {
 	}
 	arrives := func(t *testing.T, grant, delivery string) {
 		who.In(t).Await(delivery, "state=ready")
-		wantRows(t, strings.Join(strings.Fields(string(who.In(t).Download("GET "+delivery+"/file", nil)))[1:], " "), strings.Join(rows, " "))
+		wantRows(t, strings.Join(strings.Fields(harness.Unmarked(t, string(who.In(t).Download("GET "+delivery+"/file", nil))))[1:], " "), strings.Join(rows, " "))
 		if sent := who.In(t).Get("/transfers?grant="+grant).Want(t, "total=1"); sent.Text("items.0.received_at") == "" {
 			t.Errorf("the transfer is not acknowledged: %s", sent)
 		}

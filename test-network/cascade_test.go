@@ -76,10 +76,10 @@ func (n cascadeNode) grant(t *testing.T, e *sharedEntry, application, terms harn
 	return harness.GrantAcross(agencyIn(t, n.Consumer), agencyIn(t, e.Provider), application, terms)
 }
 
-// download gives a grant's rows as CSV without its header, with spaces between the lines.
+// download gives a grant's rows as CSV without its header and its watermark, with spaces between the lines.
 func (n cascadeNode) download(t *testing.T, grant string) string {
 	t.Helper()
-	return strings.Join(strings.Fields(n.Consumer.Cataloger.In(t).CLI("grant", "download", grant, "-o", "-"))[1:], " ")
+	return strings.Join(strings.Fields(harness.Unmarked(t, n.Consumer.Cataloger.In(t).CLI("grant", "download", grant, "-o", "-")))[1:], " ")
 }
 
 // sees waits until the node has applied all that another has.

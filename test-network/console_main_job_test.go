@@ -54,7 +54,7 @@ func TestConsoleMainJob(t *testing.T) {
 	d.Open(grant)
 	d.Expect("已授权")
 	d.Fill("format", "csv")
-	got := strings.ReplaceAll(strings.TrimPrefix(string(d.Download("下载数据")), "\ufeff"), "\r\n", "\n")
+	got := strings.ReplaceAll(strings.TrimPrefix(harness.Unmarked(t, string(d.Download("下载数据"))), "\ufeff"), "\r\n", "\n")
 	if got != enterprisesCSV {
 		t.Errorf("downloaded:\n%s\nwant:\n%s", got, enterprisesCSV)
 	}

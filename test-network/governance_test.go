@@ -58,7 +58,7 @@ func TestGovernanceCommands(t *testing.T) {
 	provider.Approver.CLIJSON("inbox", "todo").Want(t, "total=1", "items.0.kind=grant.reply", "items.0.days_left=10")
 	provider.Approver.CLI("grant", "approve", id, "--filter", "年龄 >= 90", "--mask", "年龄=round:10", "--daily-rows", "100")
 	prints(clerk.CLI("grant", "terms", id), "街道 = 东街", "round:10", "withheld")
-	if file := clerk.CLI("grant", "download", id, "-o", "-"); file != "\uFEFF编号,姓名,街道,年龄\r\n3,王**,东街,90\r\n" {
+	if file := harness.Unmarked(t, clerk.CLI("grant", "download", id, "-o", "-")); file != "\uFEFF编号,姓名,街道,年龄\r\n3,王**,东街,90\r\n" {
 		t.Errorf("downloaded %q", file)
 	}
 
@@ -143,7 +143,7 @@ func TestConsoleGovernance(t *testing.T) {
 
 	visit(consumer.Cataloger, grant)
 	d.Fill("format", "csv")
-	if file := string(d.Download("下载数据")); file != "\uFEFF编号,姓名,街道,年龄\r\n3,王**,******,95\r\n" {
+	if file := harness.Unmarked(t, string(d.Download("下载数据"))); file != "\uFEFF编号,姓名,街道,年龄\r\n3,王**,******,95\r\n" {
 		t.Errorf("downloaded %q", file)
 	}
 	d.Open(grant)

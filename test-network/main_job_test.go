@@ -94,11 +94,11 @@ func (j *job) must(data []byte, err error) []byte {
 	return data
 }
 
-// wantRows compares two CSV files value by value. Their rows may come in any order.
+// wantRows compares a delivered CSV file with another, value by value. Their rows may come in any order.
 func (j *job) wantRows(got, want []byte) {
 	j.t.Helper()
 	var tables [2][][]string
-	for i, file := range [][]byte{got, want} {
+	for i, file := range [][]byte{[]byte(harness.Unmarked(j.t, string(got))), want} {
 		rows, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(file, []byte("\uFEFF")))).ReadAll()
 		if err != nil || len(rows) == 0 {
 			j.t.Fatalf("%v in %.300q", err, file)

@@ -71,7 +71,7 @@ func sharingByFile(t *testing.T) {
 
 	saved := filepath.Join(t.TempDir(), "list.xlsx")
 	who.Run("", "grant", "download", grant, "-o", saved).Want(t, 0, "not in the file: 1")
-	harness.Run(t, "file", "read", saved).Want(t, 0, `{"编号":"001","姓名":"张三","身份证号":"110***********002X"}`, `"=1+1"`)
+	harness.Run(t, "file", "read", saved).Want(t, 0, `{"编号":"001","姓名":"张三","身份证号":"110***********002X","_watermark":"WM`+grant, `"=1+1"`)
 	checked := who.CLIJSON("delivery", "check", saved, "--confirm").Want(t, "rows=3", "set_aside=1")
 	c.Provider.Cataloger.CLIJSON("delivery", "downloads", checked.Text("id")).Want(t, "total=1", "items.0.address=127.0.0.1")
 	c.Provider.Cataloger.Refused("access.other_agency", "POST /delivery-checks", harness.Fields{"digest": checked.Text("file"), "confirm": true})
@@ -81,7 +81,7 @@ func sharingByFile(t *testing.T) {
 	who.Refused("destination.not_encrypted", "POST /destinations", harness.Fields{"name": "明文", "server": c.addFileServer(t, databases.FTP(t))})
 	who.CLI("destination", "add", "甲", "--server", c.addFileServer(t, ftps), "--folder", "接收")
 	file, _ := arrived(ftps, who.CLIJSON("delivery", "send", grant, "--destination", "甲", "--format", "txt").Text("id"), ".txt")
-	same(strings.ReplaceAll(file, "\x01", "|"), "编号|姓名|身份证号\n001|张三|110***********002X\n002|李四|440***********0014\n003|=1+1|\n")
+	same(strings.ReplaceAll(harness.Unmarked(t, file), "\x01", "|"), "编号|姓名|身份证号\n001|张三|110***********002X\n002|李四|440***********0014\n003|=1+1|\n")
 
 	who.CLI("destination", "add", "乙", "--server", c.addFileServer(t, sftp), "--folder", "接收")
 	subscription, last := who.CLIJSON("delivery", "send", grant, "--destination", "乙", "--continuing").Text("id"), ""
@@ -96,7 +96,7 @@ func sharingByFile(t *testing.T) {
 	}
 	first := next()
 	whole, _ := arrived(sftp, first, ".csv")
-	same(whole, "\uFEFF编号,姓名,身份证号\r\n001,张三,110***********002X\r\n002,李四,440***********0014\r\n003,'=1+1,\r\n")
+	same(harness.Unmarked(t, whole), "\uFEFF编号,姓名,身份证号\r\n001,张三,110***********002X\r\n002,李四,440***********0014\r\n003,'=1+1,\r\n")
 	who.Refused("destination.in_use", "DELETE /destinations/乙", nil)
 	who.CLI("delivery", "pause", subscription)
 	e.collect("rows.csv", residentsHeader+",jhpt_delete\n002,李四,,,,,1\n")
@@ -105,7 +105,7 @@ func sharingByFile(t *testing.T) {
 	c.Start()
 	who.CLI("delivery", "resume", subscription)
 	changes, path := arrived(sftp, next(), "_changes.csv")
-	same(changes, "\uFEFF编号,姓名,身份证号,_op\r\n002,,,delete\r\n004,赵六,,put\r\n")
+	same(harness.Unmarked(t, changes), "\uFEFF编号,姓名,身份证号,_op\r\n002,,,delete\r\n004,赵六,,put\r\n")
 	report, _ := arrived(sftp, last, "_changes.csv.json")
 	harness.Parse(t, report).Want(t, "rows=2", "deleted=1", "set_aside=0", "since="+first, "file="+who.CLIJSON("delivery", "check", path).Text("file"))
 	same(who.CLI("grant", "download", grant, "--since", first, "-o", "-"), changes)
@@ -144,6 +144,8 @@ func sharingWithAttachments(t *testing.T, c *sharingCity) {
 	for _, path := range []string{sealed, plain} {
 		who.CLIJSON("delivery", "check", path).Want(t, "rows=1", "attachments=1")
 	}
+	who.CLIJSON("trace", plain).Want(t, "matches.0.grant="+grant)
+	who.Run("", "trace", sealed).Want(t, 1, "trace.encrypted")
 	archive, err := zip.OpenReader(plain)
 	if err != nil || len(archive.File) != 3 {
 		t.Fatalf("the archive is %v: %v", archive, err)

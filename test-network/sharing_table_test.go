@@ -105,7 +105,7 @@ func sharingByTable(t *testing.T) {
 			return who.Run(db.Password+"\n", append(args, "--table", "residents", "--kind", db.Kind, "--host", db.Host, "--port", fmt.Sprint(db.Port),
 				"--database", db.Database, "--user", db.User, "--ca", harness.File(t, "ca.pem", db.CA))...)
 		}
-		at("decrypt", "--identity", key).Want(t, 0, `{"编号":"001","姓名":"张三","身份证号":"11010519491231002X","区划":"310104","补贴":"300.50"}`)
+		at("decrypt", "--identity", key).Want(t, 0, `{"编号":"001","姓名":"张三","身份证号":"11010519491231002X","区划":"310104","补贴":"300.50","_watermark":"WM`+grant)
 		at("delivery", "check").Want(t, 1, "private key")
 		at("delivery", "check", "--identity", key, "--confirm").Want(t, 0, "This is delivery "+last, "Receipt is confirmed")
 		db.Exec(t, "UPDATE residents SET allowance = 2000 WHERE id = '003'")

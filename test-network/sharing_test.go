@@ -51,13 +51,13 @@ func TestDeliveriesSurviveAKill(t *testing.T) {
 	n.Kill()
 	n.Start()
 	for _, id := range ids {
-		if who.CLI("delivery", "download", id, "-o", "-") != table {
+		if harness.Unmarked(t, who.CLI("delivery", "download", id, "-o", "-")) != table {
 			t.Errorf("delivery %s differs from what was collected", id)
 		}
 	}
 	saved := filepath.Join(t.TempDir(), "list.jsonl")
 	who.CLI("grant", "download", grant, "-o", saved)
-	if file, err := os.ReadFile(saved); err != nil || !strings.HasPrefix(string(file), `{"编号":"0000000","名称":"第0养老院"}`) {
+	if file, err := os.ReadFile(saved); err != nil || !strings.HasPrefix(string(file), `{"编号":"0000000","名称":"第0养老院","_watermark":"WM`+grant) {
 		t.Errorf("the saved file starts %.60q: %v", file, err)
 	}
 	provider.Approver.CLIJSON("delivery", "list", "--grant", grant).Want(t, "total=7", "items.0.rows=60000")
@@ -109,7 +109,7 @@ func TestConsoleGrants(t *testing.T) {
 
 	visit(consumer.Cataloger, grant)
 	b.Fill("format", "csv")
-	if file := string(b.Download("下载数据")); file != "\uFEFF名称\r\n第0养老院\r\n第1养老院\r\n" {
+	if file := harness.Unmarked(t, string(b.Download("下载数据"))); file != "\uFEFF名称\r\n第0养老院\r\n第1养老院\r\n" {
 		t.Errorf("downloaded %q", file)
 	}
 	b.Expect("已交付", "行根")

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/gateway/serving"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -26,6 +27,8 @@ func showGrantInterface(r *request) error {
 	described, err := r.gw.Serving.Interface(r.ctx, r.who, r.path("id"))
 	if err != nil {
 		return err
+	} else if rules.Tests(described.Mode) {
+		return r.redirect("/grants/" + url.PathEscape(described.Grant) + "/questions")
 	}
 	address := r.PublicURL + serving.Path + url.PathEscape(described.Grant)
 	curl := func(operation string, options ...string) string {

@@ -23,6 +23,7 @@ const spareConditions = 2
 type termsForm struct {
 	Items      []itemChoice
 	Filterable []string
+	Carriers   []string // of a hidden watermark
 	Conditions []int
 	// Wishes is what was asked for, where a provider should see those masks beside its own.
 	Wishes *sharing.Scope
@@ -55,6 +56,9 @@ func (r *request) termsForm(live *ledgerpb.Content, offered []string, terms shar
 		if form.Items = append(form.Items, choice); choice.Offered || r.who.Is(access.Approver) {
 			form.Filterable = append(form.Filterable, item.Name)
 		}
+		if choice.Offered && sharing.CarriesMark(item) {
+			form.Carriers = append(form.Carriers, item.Name)
+		}
 	}
 	for name, limit := range map[string]uint64{"daily_calls": terms.DailyCalls, "daily_rows": terms.DailyRows, "rate": terms.Rate} {
 		if limit > 0 {
@@ -63,6 +67,9 @@ func (r *request) termsForm(live *ledgerpb.Content, offered []string, terms shar
 	}
 	if terms.Onward {
 		values["onward"] = "true"
+	}
+	if values["hidden_mark"] = append([]string{}, terms.HiddenMark...); terms.Unmarked {
+		values["unmarked"] = "true"
 	}
 	for i, c := range filter {
 		values[fmt.Sprintf("where[%d]", i)] = dict("item", c.Item, "op", c.Op, "values", strings.TrimSpace(shown.Condition{Values: c.Values}.String()))
@@ -105,7 +112,7 @@ func (r *request) postedTerms(items []string) (*sharing.Terms, error) {
 	terms := &sharing.Terms{
 		App: r.value("app"), Environment: r.value("environment"), Roles: r.ticked("roles"), Addresses: listed(r.value("addresses")),
 		DailyCalls: limit("daily_calls"), DailyRows: limit("daily_rows"), Rate: limit("rate"), Filter: []shown.Condition{}, Masks: map[string]string{},
-		Onward: new(r.value("onward") == "true"),
+		Onward: new(r.value("onward") == "true"), Unmarked: new(r.value("unmarked") == "true"), HiddenMark: r.ticked("hidden_mark"),
 	}
 	if terms.App == "" {
 		terms.Roles = slices.DeleteFunc(terms.Roles, func(role string) bool { return role == rules.RoleApplication })

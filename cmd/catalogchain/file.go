@@ -30,14 +30,19 @@ func init() {
 			return nil
 		},
 	}
-	flags := read.Flags()
+	readingOptions(read, &options)
+	group("file", "Look at files, without a server").AddCommand(read)
+}
+
+// readingOptions adds the flags of a command that reads a file on this machine.
+func readingOptions(cmd *cobra.Command, options *tabular.Options) {
+	flags := cmd.Flags()
 	flags.StringVar(&options.Sheet, "sheet", "", "the sheet to read, if several are filled")
 	flags.StringVar(&options.Encoding, "encoding", "", "a text file's encoding, such as gbk")
 	flags.StringVar(&options.Separator, "separator", "", `a text file's separator: one character, or "tab"`)
 	flags.IntVar(&options.HeaderLine, "header-line", 0, "the line where the header starts")
 	flags.BoolVar(&options.NoHeader, "no-header", false, "every line is a row; name the columns A, B, C")
-	read.MarkFlagsMutuallyExclusive("header-line", "no-header")
-	group("file", "Look at files, without a server").AddCommand(read)
+	cmd.MarkFlagsMutuallyExclusive("header-line", "no-header")
 }
 
 func printRows(cmd *cobra.Command, path string, options tabular.Options) error {

@@ -34,6 +34,8 @@ func termFlags(cmd *cobra.Command, unsaid string) *cobra.Command {
 	flags.Uint64("daily-rows", 0, "rows a day; 0 for no limit")
 	flags.Uint64("rate", 0, "calls a second; 0 for no limit")
 	flags.Bool("onward", false, "the data may go into thematic entries, and so on to third parties; only the provider's word counts")
+	flags.Bool("unmarked", false, "files and tables go without the watermark column; only the provider's word counts")
+	flags.StringSlice("hidden-mark", nil, `the items whose values a hidden watermark alters, or "" for none; only the provider's word counts`)
 	return cmd
 }
 
@@ -46,7 +48,7 @@ func applicantFlags(cmd *cobra.Command, unsaid string) *cobra.Command {
 
 // terms returns the terms that were given, as JSON fields.
 func (c *call) terms() (map[string]any, error) {
-	terms := c.fields("app", "environment", "roles", "addresses", "daily-calls", "daily-rows", "rate", "onward", "filter", "mask")
+	terms := c.fields("app", "environment", "roles", "addresses", "daily-calls", "daily-rows", "rate", "onward", "unmarked", "hidden-mark", "filter", "mask")
 	if texts, ok := terms["filter"].([]string); ok {
 		filter := []view.Condition{}
 		for _, text := range texts {
@@ -105,5 +107,9 @@ func describeTerms(terms sharing.Scope) (lines [][]string) {
 	if terms.Onward {
 		add("onward use", "in thematic entries")
 	}
+	if terms.Unmarked {
+		add("watermark column", "waived")
+	}
+	add("hidden watermark in", strings.Join(terms.HiddenMark, ", "))
 	return lines
 }

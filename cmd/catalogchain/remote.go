@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -135,28 +136,34 @@ func (c *call) save(method, path string, body any) error {
 		_, err := c.api.Download(c.Context(), method, path, body, c.OutOrStdout())
 		return err
 	}
+	target, err := saveWhole(target, func(w io.Writer) (string, error) { return c.api.Download(c.Context(), method, path, body, w) })
+	if err != nil {
+		return err
+	}
+	return c.print(map[string]string{"file": target}, func() { c.say("Saved %s", target) })
+}
+
+// saveWhole gives what write makes its name only once it is whole. With no target, write suggests one.
+func saveWhole(target string, write func(io.Writer) (name string, err error)) (string, error) {
 	if info, err := os.Lstat(target); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("--output %s is not a regular file; name one, or - for standard output", target)
+		return "", fmt.Errorf("--output %s is not a regular file; name one, or - for standard output", target)
 	}
 	partial, err := os.CreateTemp(filepath.Dir(target), ".catalogchain-*")
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer func() { _, _ = partial.Close(), os.Remove(partial.Name()) }() // both do nothing after success
-	name, err := c.api.Download(c.Context(), method, path, body, partial)
+	name, err := write(partial)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if err := partial.Close(); err != nil {
-		return err
+		return "", err
 	}
 	if target == "" {
 		target = unusedName(name)
 	}
-	if err := os.Rename(partial.Name(), target); err != nil {
-		return err
-	}
-	return c.print(map[string]string{"file": target}, func() { c.say("Saved %s", target) })
+	return target, os.Rename(partial.Name(), target)
 }
 
 // saving gives a command that calls save its --output flag.

@@ -111,6 +111,10 @@ func addBody(values url.Values, body io.Reader) bool {
 	if len(text) > dataMaxBody || !utf8.Valid(text) || !json.Valid(text) || decoder.Decode(&members) != nil {
 		return false
 	}
+	return addMembers(values, members)
+}
+
+func addMembers(values url.Values, members map[string]any) bool {
 	for name, member := range members {
 		list, isList := member.([]any)
 		if !isList && member != nil {

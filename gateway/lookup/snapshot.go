@@ -58,6 +58,14 @@ func (s *Snapshot) part(batches Set) *Snapshot {
 	return part
 }
 
+// Manifests gives each batch's digest, which an erasure changes while its number stays.
+func (s *Snapshot) Manifests() (digests []string) {
+	for _, batch := range s.records {
+		digests = append(digests, batch.Manifest)
+	}
+	return digests
+}
+
 func holding(runs []*run, keep func(batch uint64) bool) []*run {
 	return slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return !r.holds(keep) })
 }

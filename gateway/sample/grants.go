@@ -13,6 +13,7 @@ import (
 type grant struct {
 	Consumer string        `json:"consumer"`
 	Entry    string        `json:"entry"`
+	Mode     string        `json:"mode"`
 	Items    []string      `json:"items"`
 	Basis    string        `json:"basis"`
 	Scenario string        `json:"scenario"`
@@ -32,7 +33,7 @@ var answers = map[string][]string{
 
 func (l *loader) share(ctx context.Context) error {
 	for _, g := range l.Grants {
-		if err := l.grant(ledger.Part(ctx, g.Consumer+" "+g.Entry), g); err != nil {
+		if err := l.grant(ledger.Part(ctx, g.Consumer+" "+g.Entry+g.Mode), g); err != nil {
 			return fmt.Errorf("%s's application for %s: %w", g.Consumer, g.Entry, err)
 		}
 	}
@@ -43,7 +44,7 @@ func (l *loader) grant(ctx context.Context, g grant) error {
 	entry := l.Entries[slices.IndexFunc(l.Entries, func(e entry) bool { return e.Content.Name == g.Entry })]
 	consumer, provider := l.staff[g.Consumer], l.staff[entry.Agency]
 	applied, err := l.Sharing.Apply(ctx, consumer.cataloger, sharing.Application{
-		Entry: l.codes[g.Entry], Items: g.Items, Purpose: sharing.Purpose{Basis: g.Basis, Scenario: g.Scenario}, Terms: g.Terms,
+		Entry: l.codes[g.Entry], Mode: g.Mode, Items: g.Items, Purpose: sharing.Purpose{Basis: g.Basis, Scenario: g.Scenario}, Terms: g.Terms,
 	})
 	if err != nil {
 		return err

@@ -28,7 +28,7 @@ type Call struct {
 	Operation       string    `json:"operation,omitempty"`
 	Application     string    `json:"application,omitempty"`
 	ApplicationName string    `json:"application_name,omitempty"`
-	Credential      string    `json:"credential,omitempty"`
+	Credential      string    `json:"credential,omitempty" doc:"The id of the application's credential or, if a person asked, of the account"`
 	Address         string    `json:"address,omitempty"`
 	Refusal         string    `json:"refusal,omitempty" doc:"The error's code; absent if the call was answered"`
 	Rows            uint64    `json:"rows"`
@@ -96,7 +96,7 @@ func (s *Service) query(p access.Principal, f UsageFilter) (q trail.Query, err e
 	case of != "":
 		q.Subjects = []string{}
 		err = s.platform.Index.Since(index.GrantsOf(of), 0, func(item index.Item) error {
-			if grant := item.GetGrant(); grant.Mode == rules.DeliverInterface && sees(p, grant) {
+			if grant := item.GetGrant(); rules.Called(grant.Mode) && sees(p, grant) {
 				q.Subjects = append(q.Subjects, grant.Id)
 			}
 			return nil

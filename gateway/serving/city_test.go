@@ -46,7 +46,7 @@ func newCity(t *testing.T) *city {
 		&ledgerpb.Item{Name: "编号", Type: "integer", Key: true, Grade: rules.GradeGeneral1}, &ledgerpb.Item{Name: "姓名", Grade: rules.GradeGeneral1},
 		&ledgerpb.Item{Name: "区划", Grade: rules.GradeGeneral1}, &ledgerpb.Item{Name: "电话", Grade: rules.GradeGeneral4, Personal: rules.PersonalSensitive},
 		&ledgerpb.Item{Name: "备注", Grade: rules.GradeGeneral1})
-	content.SharingModes = []string{rules.DeliverInterface}
+	content.SharingModes = []string{rules.DeliverInterface, rules.DeliverCheck, rules.DeliverIntersection}
 	c.code = c.Publish(c.provider, content)
 	app, err := c.Apps.Create(t.Context(), c.consumer.Cataloger, apps.Profile{Name: "结算系统"})
 	c.Must(err)
@@ -96,8 +96,13 @@ type caller struct {
 
 func (c *city) grant(approval sharing.Step) caller {
 	c.t.Helper()
+	return c.grantBy(rules.DeliverInterface, approval)
+}
+
+func (c *city) grantBy(mode string, approval sharing.Step) caller {
+	c.t.Helper()
 	grant, err := c.Sharing.Apply(c.t.Context(), c.consumer.Cataloger, sharing.Application{
-		Entry: c.code, Purpose: sharing.Purpose{Basis: "社会保险法", Scenario: "核对参保资格"}, Mode: rules.DeliverInterface, Terms: sharing.Terms{App: c.app},
+		Entry: c.code, Purpose: sharing.Purpose{Basis: "社会保险法", Scenario: "核对参保资格"}, Mode: mode, Terms: sharing.Terms{App: c.app},
 	})
 	c.Must(err)
 	c.step(c.consumer.Approver, grant.ID, sharing.Step{Action: rules.Sign})

@@ -26,6 +26,7 @@ const Path = "/api/v1/data/"
 type Interface struct {
 	Grant, Entry, EntryName string
 	Consumer, Application   string
+	Mode                    string
 	Items                   []Item
 	// Key names the items that a lookup gives, in order. It is empty if the entry has no key, or the grant hides it.
 	Key []string
@@ -81,12 +82,12 @@ func (s *Service) describeTo(ctx context.Context, c *call) error {
 }
 
 func (s *Service) interfaceOf(ctx context.Context, grant *ledgerpb.Grant) (Interface, error) {
-	if grant.Mode != rules.DeliverInterface {
+	if !rules.Called(grant.Mode) {
 		return Interface{}, sharing.ErrMode.New(grant.Id, rules.SharingModes.Label(grant.Mode))
 	}
 	reader := s.platform.Index.Reader()
 	live := reader.Content(grant.Entry, reader.Record(ledgerpb.EntryKey(grant.Entry)).GetEntry().GetLive())
-	i := Interface{Grant: grant.Id, Entry: grant.Entry, EntryName: live.GetName(), Consumer: grant.Consumer, Application: grant.Terms.GetApp()}
+	i := Interface{Grant: grant.Id, Entry: grant.Entry, EntryName: live.GetName(), Consumer: grant.Consumer, Application: grant.Terms.GetApp(), Mode: grant.Mode}
 	columns, spec := view.Columns(live.GetItems()), view.Spec{Items: grant.Items, Masks: map[string]string{}}
 	for n, item := range live.GetItems() {
 		if !slices.Contains(grant.Items, item.Name) {
@@ -100,6 +101,9 @@ func (s *Service) interfaceOf(ctx context.Context, grant *ledgerpb.Grant) (Inter
 	}
 	if i.Key = keyNames(columns); slices.ContainsFunc(i.Key, func(name string) bool { return hidden(spec, name) }) {
 		i.Key = nil
+	}
+	if rules.Tests(grant.Mode) {
+		return i, reader.Err
 	}
 	for _, service := range normsOf(reader, grant.Entry).Services(grant.Entry) {
 		i.Services = append(i.Services, service.Name)

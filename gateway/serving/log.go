@@ -23,7 +23,7 @@ const strangersPerSecond = 100
 const (
 	atOperation = iota
 	atApplication
-	atCredential
+	atCredential // or, with no application, the account
 	atAddress
 	atRevision
 	atFirstBatch
@@ -67,7 +67,7 @@ func (s *Service) record(ctx context.Context, c *call, refusal error, took time.
 	if c.permit != nil {
 		d[atRevision] = digits(c.permit.Revision)
 	}
-	d[atApplication], d[atCredential], d[atMicroseconds] = c.caller.App, c.caller.Credential, digits(uint64(took.Microseconds()))
+	d[atApplication], d[atCredential], d[atMicroseconds] = c.caller.App, cmp.Or(c.who.Account, c.caller.Credential), digits(uint64(took.Microseconds()))
 	if refusal == nil {
 		line.Amount, d[atRowID], d[atAnswer] = c.rows, c.rowID, lake.Digest(c.body)
 		d[atFirstBatch], d[atLastBatch] = digits(c.batches.First()), digits(c.batches.Last())

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/page"
 )
@@ -55,7 +56,15 @@ func withBody(o, schema object) object {
 // OpenAPI returns the description in OpenAPI 3.1, for a node at an address. Without one, its paths
 // are relative to wherever it was fetched.
 func (i Interface) OpenAPI(address string) map[string]any {
-	paths := i.storedPaths()
+	var paths object
+	switch i.Mode {
+	case rules.DeliverCheck:
+		paths = i.checkPaths()
+	case rules.DeliverIntersection:
+		paths = intersectionPaths()
+	default:
+		paths = i.storedPaths()
+	}
 	if i.Proxied {
 		paths["/"+Proxy] = object{"post": i.proxyOperation()}
 	}
@@ -91,13 +100,18 @@ func (i Interface) rowSchema() object {
 	return objectOf(properties, names...)
 }
 
+// withSource adds to an answer's members those that say which data it is from.
+func withSource(properties object) object {
+	properties["batch"] = object{"type": "integer", "description": "The latest batch of the data that the answer is from"}
+	properties["set_aside"] = object{"type": "integer", "description": "Rows of that data's batches that failed their checks, and are not served"}
+	return properties
+}
+
 // storedPaths are the operations that answer from the lake.
 func (i Interface) storedPaths() object {
 	id, row := text("Stands for the row's key under this grant"), schemaNamed("Row")
 	answer := func(properties object, required ...string) object {
-		properties["batch"] = object{"type": "integer", "description": "The latest batch of the data that the answer is from"}
-		properties["set_aside"] = object{"type": "integer", "description": "Rows of that data's batches that failed their checks, and are not served"}
-		return objectOf(properties, append(required, "batch", "set_aside")...)
+		return objectOf(withSource(properties), append(required, "batch", "set_aside")...)
 	}
 	paged := func(name string, item object) object {
 		return answer(object{

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/lookup"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -49,7 +50,7 @@ func (s *Service) describeProxy(ctx context.Context, grant string) (*nodepb.Call
 // Both nodes log the call with the answer's digest, and anchor their logs.
 func (s *Service) relay(ctx context.Context, c *call) error {
 	in := &nodepb.CallRequest{Grant: c.Grant, Operation: c.Operation, Query: url.Values(c.Parameters).Encode(), Application: c.caller.App}
-	if c.Address.IsValid() {
+	if in.Account, in.Role = c.who.Account, string(c.who.Role); c.Address.IsValid() {
 		in.Address = c.Address.String()
 	}
 	out, err := s.Relay(ctx, c.permit.Entry.Node, in)
@@ -64,20 +65,25 @@ func (s *Service) relay(ctx context.Context, c *call) error {
 }
 
 // Relayed answers a call that the consumer's node has passed on. That node vouches for the
-// application and its address; the grant is checked here as for any other call.
+// application or the person, and the address; the grant is checked here as for any other call.
 func (s *Service) Relayed(ctx context.Context, in *nodepb.CallRequest) (*nodepb.CallReply, error) {
 	if in.Operation == describeProxy {
 		return s.describeProxy(ctx, in.Grant)
 	}
 	began := time.Now()
 	parameters, err := url.ParseQuery(in.Query)
-	if err != nil || in.Application == "" {
+	person := in.Application == "" && access.Role(in.Role).InAgency() && questions[in.Operation] != ""
+	if err != nil || in.Application == "" && !person {
 		return nil, fault.ErrRequired.New().At("application")
 	}
 	address, _ := netip.ParseAddr(in.Address) // without one, no allow-list admits it
 	c := call{
 		Request: Request{Grant: in.Grant, Operation: in.Operation, Address: address, Parameters: Parameters(parameters)},
 		caller:  apps.Caller{App: clip(in.Application), Grant: in.Grant},
+	}
+	if person {
+		consumer := s.platform.Index.Reader().Record(ledgerpb.GrantKey(in.Grant)).GetGrant().GetConsumer()
+		c.who = access.Principal{Account: clip(in.Account), Role: access.Role(in.Role), Agency: consumer}
 	}
 	refusal := s.serve(ctx, &c)
 	if _, err := s.record(ctx, &c, refusal, time.Since(began)); err != nil {

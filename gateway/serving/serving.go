@@ -1,10 +1,12 @@
 // Package serving is delivery by service interface: an application calls for rows under its grant.
+// Checks and intersections, which give no rows, are calls too.
 //
 // Every call takes the same way: credential, permit, answer, log. No answer leaves before its line
 // is in the log's file, and the lines are anchored on the ledger.
 package serving
 
 import (
+	"cmp"
 	"context"
 	"net/netip"
 	"reflect"
@@ -15,11 +17,13 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/audit"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/interfaces"
 	"github.com/catalogchain/catalogchain/gateway/lookup"
+	"github.com/catalogchain/catalogchain/gateway/matching"
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/trail"
@@ -33,11 +37,14 @@ const (
 	Rows     = "rows"
 	Changes  = "changes"
 	Proxy    = "proxy"
+	Check    = "check"
 	Describe = "openapi.json"
 )
 
 // Operations names them.
-var Operations = []string{Row, Rows, Changes, Proxy, Describe}
+var Operations = []string{Row, Rows, Changes, Proxy, Check, matching.Begin, matching.Fetch, matching.Evaluate, Describe}
+
+var operationNoun = fault.Text{EN: "operation", ZH: "操作"}
 
 // Service holds the use cases of the service interface and of its log.
 type Service struct {
@@ -56,6 +63,7 @@ type Service struct {
 	log     *trail.Log
 	scopes  sync.Map // a grant's id to its *scope
 	proxies sync.Map // an entry's code to its *atomic.Int64 of calls under way
+	sets    sets
 
 	strangers *rate.Limiter
 	unlogged  atomic.Uint64
@@ -67,6 +75,7 @@ func New(p *platform.Platform, a *apps.Service, sh *sharing.Service, i *interfac
 		platform: p, apps: a, sharing: sh, interfaces: i, audit: au,
 		index: lookup.New(p), log: trail.New(p, callLog), strangers: rate.NewLimiter(strangersPerSecond, 10*strangersPerSecond),
 	}
+	s.sets.all = map[string]*tagSet{}
 	p.Index.After(s.prepare)
 	au.AddLog(s.log)
 	return s
@@ -76,7 +85,7 @@ func New(p *platform.Platform, a *apps.Service, sh *sharing.Service, i *interfac
 func (s *Service) prepare(changes []index.Change, _ uint64) {
 	for _, change := range changes {
 		grant := change.GetGrant()
-		if grant.GetMode() == rules.DeliverInterface && grant.State == rules.GrantActive && time.Since(change.Time()) < time.Minute && s.holds(grant.Entry) {
+		if rules.Called(grant.GetMode()) && grant.State == rules.GrantActive && time.Since(change.Time()) < time.Minute && s.holds(grant.Entry) {
 			s.index.Prepare(grant.Entry)
 		}
 	}
@@ -87,6 +96,7 @@ func (s *Service) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	running.Go(func() { s.index.Run(ctx, s.served) })
 	s.log.Run(ctx)
+	s.sets.close()
 	running.Wait()
 }
 
@@ -94,7 +104,7 @@ func (s *Service) Run(ctx context.Context) {
 func (s *Service) served(code string) bool {
 	open := false
 	err := s.platform.Index.Since(index.GrantsOf(code), 0, func(item index.Item) error {
-		open = open || item.GetGrant().GetMode() == rules.DeliverInterface && rules.GrantOpen(item.GetGrant(), time.Now().UnixMilli())
+		open = open || rules.Called(item.GetGrant().GetMode()) && rules.GrantOpen(item.GetGrant(), time.Now().UnixMilli())
 		return nil
 	})
 	return open || err != nil
@@ -123,6 +133,7 @@ type Answer struct {
 type call struct {
 	Request
 	caller  apps.Caller
+	who     access.Principal // in place of an application
 	permit  *sharing.Permit
 	batches lookup.Set
 	rowID   string
@@ -133,8 +144,11 @@ type call struct {
 // Call answers an application, and logs that. The answer's body is appended to into.
 func (s *Service) Call(ctx context.Context, r Request, into []byte) (Answer, error) {
 	began, c := time.Now(), call{Request: r, body: into}
-	refusal := s.answer(ctx, &c)
-	id, err := s.record(ctx, &c, refusal, time.Since(began))
+	return s.finish(ctx, &c, s.answer(ctx, &c), began)
+}
+
+func (s *Service) finish(ctx context.Context, c *call, refusal error, began time.Time) (Answer, error) {
+	id, err := s.record(ctx, c, refusal, time.Since(began))
 	if err != nil {
 		return Answer{}, err
 	} else if refusal != nil {
@@ -166,7 +180,8 @@ func (s *Service) answer(ctx context.Context, c *call) (err error) {
 
 // serve answers a caller who is known.
 func (s *Service) serve(ctx context.Context, c *call) (err error) {
-	use := sharing.Use{Grant: c.Grant, Mode: rules.DeliverInterface, App: c.caller.App, Address: c.Address, Calls: 1}
+	mode := cmp.Or(questions[c.Operation], rules.DeliverInterface)
+	use := sharing.Use{Grant: c.Grant, Mode: mode, App: c.caller.App, Who: c.who, Address: c.Address, Calls: 1}
 	if c.permit, err = s.sharing.Permit(ctx, use); err != nil {
 		return err
 	}
@@ -178,7 +193,9 @@ func (s *Service) serve(ctx context.Context, c *call) (err error) {
 	}
 	// The answer may have waited for an index, so the grant is asked again. That nothing matches is
 	// worth knowing too, and cannot be had past the quota.
-	use.Calls, use.Rows = 0, max(c.rows, 1)
+	if use.Calls, use.Rows = 0, c.rows; mode == rules.DeliverInterface {
+		use.Rows = max(c.rows, 1)
+	}
 	now, err := s.sharing.Permit(ctx, use)
 	if err == nil && now != c.permit && !reflect.DeepEqual(now.Spec, c.permit.Spec) {
 		return sharing.ErrChanged.New(c.Grant)
@@ -197,8 +214,16 @@ func (s *Service) operate(ctx context.Context, c *call) (err error) {
 		err = s.page(ctx, c)
 	case Proxy:
 		err = s.proxy(ctx, c)
+	case Check:
+		err = s.check(ctx, c)
+	case matching.Begin:
+		err = s.begin(ctx, c)
+	case matching.Fetch:
+		err = s.fetchSet(ctx, c)
+	case matching.Evaluate:
+		err = s.evaluate(ctx, c)
 	default:
-		err = fault.ErrNotFound.New(fault.Text{EN: "operation", ZH: "操作"}, clip(c.Operation))
+		err = fault.ErrNotFound.New(operationNoun, clip(c.Operation))
 	}
 	return err
 }

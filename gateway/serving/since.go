@@ -52,5 +52,7 @@ func (s *Service) viewBegan(p *sharing.Permit) (time.Time, error) {
 }
 
 func viewOf(g *ledgerpb.Grant) *ledgerpb.Grant {
-	return &ledgerpb.Grant{Items: g.Items, Terms: &ledgerpb.Terms{Filter: g.Terms.GetFilter(), Imposed: g.Terms.GetImposed(), Masks: g.Terms.GetMasks()}}
+	return &ledgerpb.Grant{Items: g.Items, Terms: &ledgerpb.Terms{
+		Filter: g.Terms.GetFilter(), Imposed: g.Terms.GetImposed(), Masks: g.Terms.GetMasks(), HiddenMark: g.Terms.GetHiddenMark(),
+	}}
 }

@@ -2,6 +2,7 @@ package sharing
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"io"
 	"path"
@@ -44,7 +45,8 @@ func (r *Reader) writeArchive(ctx context.Context, to io.Writer, id, format stri
 		}
 	}
 	record.Attachments = uint64(len(files))
-	return record, archive.Close()
+	// The comment is not compressed, so the archive can be traced as it is.
+	return record, cmp.Or(archive.SetComment(string(r.service.watermark(r.permit, r.reading))), archive.Close())
 }
 
 // archiveName has the batch in it, since one path may name another file in a later batch.

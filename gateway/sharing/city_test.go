@@ -13,6 +13,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
+	"github.com/catalogchain/catalogchain/gateway/watermark"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -131,6 +132,19 @@ func (c *city) download(delivery string) []byte {
 	file, err := c.fetch(c.consumer.Cataloger, delivery)
 	c.Must(err)
 	return file
+}
+
+func (c *city) mark(grant string) string {
+	return string(watermark.New(c.Keys.Derive("view "+grant), grant))
+}
+
+// marked gives the CSV file that a grant delivers for some lines.
+func (c *city) marked(grant, header string, rows ...string) string {
+	text := "\uFEFF" + header + ",_watermark\r\n"
+	for _, row := range rows {
+		text += row + "," + c.mark(grant) + "\r\n"
+	}
+	return text
 }
 
 func (c *city) recorded() int {

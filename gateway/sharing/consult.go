@@ -36,7 +36,9 @@ func (s *Service) Consult(ctx context.Context, agency, code string, items []stri
 		if err != nil && fault.From(err).Kind >= fault.Overloaded {
 			return nil, err
 		}
-		hidden := func(item string) bool { return !slices.Contains(p.Spec.Items, item) || p.Spec.Masks[item] != "" }
+		hidden := func(item string) bool {
+			return !slices.Contains(p.Spec.Items, item) || p.Spec.Masks[item] != "" || slices.Contains(p.Spec.Marked, item)
+		}
 		if err != nil || slices.ContainsFunc(items, hidden) || !consultable(p.Grant.Terms) {
 			continue
 		}

@@ -55,12 +55,14 @@ func ExtractOf(t *ledgerpb.Transfer, number uint64) *ledgerpb.Batch {
 func (p *Permit) Scope() string {
 	terms := p.Grant.Terms
 	return lake.Digest([]byte(asJSON([]any{
-		p.Entry.Epoch, view.Columns(p.Live.Items), p.Spec.Items, p.Spec.Masks, terms.GetFilter().GetNote(), terms.GetImposed().GetNote(), p.backflow,
+		p.Entry.Epoch, view.Columns(p.Live.Items), p.Spec.Items, p.Spec.Masks, p.Spec.Marked, terms.GetFilter().GetNote(), terms.GetImposed().GetNote(), p.backflow,
 	})))
 }
 
-// HidesNothing reports whether all rows and items leave, in clear.
-func (p *Permit) HidesNothing() bool { return p.showsAll() && len(p.Spec.Filter) == 0 }
+// HidesNothing reports whether all rows and items leave, in clear and as they are.
+func (p *Permit) HidesNothing() bool {
+	return p.showsAll() && len(p.Spec.Filter)+len(p.Spec.Marked) == 0
+}
 
 // checkNodes stops a grant between two nodes once either is retired. A provider there could no longer end it.
 func (p *Permit) checkNodes(read func(keys ...string) []*ledgerpb.Record) error {
@@ -153,14 +155,14 @@ func (p *Permit) heldColumns() (lake.Columns, error) {
 	return sent.Columns, nil
 }
 
-// compileCopy leaves filters and masks to the sender, but its digest changes when they do.
+// compileCopy leaves filters, masks and the hidden mark to the sender, but its digest changes when they do.
 func (s *Service) compileCopy(permit *Permit, spec view.Spec) (*view.View, error) {
 	columns, err := permit.heldColumns()
 	if err != nil {
 		return nil, err
 	}
-	spec.Filter, spec.Masks = nil, nil
-	v, err := view.Compile(columns, spec, s.platform.Keys.Derive("view "+permit.Grant.Id))
+	spec.Filter, spec.Masks, spec.Marked = nil, nil, nil
+	v, err := view.Compile(columns, spec, s.viewSecret(permit.Grant.Id))
 	if err == nil {
 		v.Digest = lake.Digest([]byte(v.Digest + permit.Scope()))
 	}

@@ -53,7 +53,7 @@ func (s *Service) writeFile(ctx context.Context, r *request, permit *Permit) (re
 		return nil, err
 	}
 	// A file that changes may follow needs a key. A replay has one if it had.
-	reading := Reading{Since: MarkOf(since), Until: MarkOf(replayed), Identify: r.subscription != "" || since != nil, attachments: r.Attachments}
+	reading := Reading{Since: MarkOf(since), Until: MarkOf(replayed), Identify: r.subscription != "" || since != nil, Watermark: true, attachments: r.Attachments}
 	if replayed != nil && !reading.Identify {
 		earlier, err := s.request(ctx, r.Replays)
 		if err != nil {
@@ -143,7 +143,7 @@ func (s *Service) standing(ctx context.Context, permit *Permit, id string) (*led
 // grades an item higher masks it.
 func (s *Service) sameView(permit *Permit, record *ledgerpb.Delivery) bool {
 	return slices.ContainsFunc([]bool{false, true}, func(identify bool) bool {
-		v, err := s.compile(permit, Reading{Identify: identify})
+		v, err := s.compile(permit, Reading{Identify: identify, Watermark: true})
 		return err == nil && v.Digest == record.View
 	})
 }

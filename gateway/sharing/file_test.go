@@ -18,14 +18,14 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/tabular"
 )
 
-// rowsOf reads a delivered file of the three shared items, as a consumer's own tools would.
+// rowsOf reads a delivered file of the three shared items and the watermark, as a consumer's own tools would.
 func (c *city) rowsOf(format string, file []byte) (rows [][]lake.Value) {
 	c.t.Helper()
 	var table [][]string
 	switch format {
 	case "parquet":
 		in := parquet.NewReader(bytes.NewReader(file))
-		same(c.t, []string{fmt.Sprint(in.Schema().Columns())}, "[[编号] [姓名] [年龄]]")
+		same(c.t, []string{fmt.Sprint(in.Schema().Columns())}, "[[编号] [姓名] [年龄] [_watermark]]")
 		for row := make([]parquet.Row, 1); len(rows) < int(in.NumRows()); {
 			if n, err := in.ReadRows(row); n != 1 {
 				c.t.Fatal(err)
@@ -41,8 +41,8 @@ func (c *city) rowsOf(format string, file []byte) (rows [][]lake.Value) {
 		for line := range bytes.Lines(file) {
 			var row map[string]string
 			c.Must(json.Unmarshal(line, &row))
-			same(c.t, []int{len(row)}, 3)
-			rows = append(rows, lake.Texts(row["编号"], row["姓名"], row["年龄"]))
+			same(c.t, []int{len(row)}, 4)
+			rows = append(rows, lake.Texts(row["编号"], row["姓名"], row["年龄"], row["_watermark"]))
 		}
 		return rows
 	case "xlsx":
@@ -55,9 +55,9 @@ func (c *city) rowsOf(format string, file []byte) (rows [][]lake.Value) {
 		table, err = csv.NewReader(bytes.NewReader(bytes.TrimPrefix(file, []byte("\uFEFF")))).ReadAll()
 		c.Must(err)
 	}
-	same(c.t, table[0], "编号", "姓名", "年龄")
+	same(c.t, table[0], "编号", "姓名", "年龄", "_watermark")
 	for _, cells := range table[1:] {
-		rows = append(rows, lake.Texts(append(cells, "")[:3]...))
+		rows = append(rows, lake.Texts(cells...))
 	}
 	return rows
 }
@@ -89,7 +89,7 @@ func TestEveryFormatKeepsEveryValueAndGivesItsRoot(t *testing.T) {
 		var tree lake.Tree
 		salts := lake.NewSalts([32]byte(seed))
 		for i, values := range c.rowsOf(format, file) {
-			expected := lake.Texts(want[i+1][:3]...)
+			expected := lake.Texts(want[i+1][0], want[i+1][1], want[i+1][2], c.mark(id))
 			expected[2].Text = strings.TrimPrefix(expected[2].Text, "0") // an integer leaves in its standard spelling
 			expected[2].Null = format == "parquet" && expected[2].Text == ""
 			same(t, values, expected...)
@@ -109,7 +109,7 @@ func TestDeliveryHasCurrentRowsAndGrantedItems(t *testing.T) {
 	c.collect(rules.ModeMerge, "编号,姓名,年龄,病史\n007,张三,71,无\n=1+1,王五,80,无\n")
 	after := c.prepare(id, "")
 	same(t, []string{string(c.download(before.ID)), string(c.download(after.ID))},
-		"\uFEFF编号,年龄\r\n007,70\r\n008,\r\n", "\uFEFF编号,年龄\r\n008,\r\n007,71\r\n'=1+1,80\r\n")
+		c.marked(id, "编号,年龄", "007,70", "008,"), c.marked(id, "编号,年龄", "008,", "007,71", "'=1+1,80"))
 	same(t, []uint64{before.FirstBatch, before.LastBatch, after.FirstBatch, after.LastBatch}, 2, 2, 2, 3)
 	file, err := c.Sharing.Open(t.Context(), c.consumer.Approver, after.ID)
 	c.Must(err)
@@ -124,5 +124,5 @@ func TestWhatXLSXCannotHoldIsRefused(t *testing.T) {
 	_, err := c.fetch(c.consumer.Cataloger, c.prepare(id, "xlsx").ID)
 	c.refused(err, tabular.ErrSheetFull, "B4")
 	same(t, []int{c.recorded()}, 0)
-	same(t, c.rowsOf("csv", c.download(c.prepare(id, "csv").ID))[2], lake.Texts("009", long, "1")...)
+	same(t, c.rowsOf("csv", c.download(c.prepare(id, "csv").ID))[2], lake.Texts("009", long, "1", c.mark(id))...)
 }

@@ -26,6 +26,8 @@ type Scope struct {
 	DailyRows   uint64            `json:"daily_rows"`
 	Rate        uint64            `json:"rate"`
 	Onward      bool              `json:"onward" doc:"The data may go into thematic entries, and so on to third parties"`
+	Unmarked    bool              `json:"unmarked" doc:"Files and tables go without the watermark column"`
+	HiddenMark  []string          `json:"hidden_mark,omitempty" doc:"The items whose values a hidden watermark alters"`
 	Withheld    bool              `json:"withheld,omitempty" doc:"The provider's filter tests hidden values, so the consumer is not shown it"`
 	Elsewhere   bool              `json:"elsewhere,omitempty" doc:"A filter or the address list is kept on another node"`
 }
@@ -38,6 +40,7 @@ func (s *Service) scope(ctx context.Context, p access.Principal, grant *ledgerpb
 		Items: grant.Items, ExpiresAt: instant(grant.ExpiresAt), App: terms.GetApp(), Roles: terms.GetRoles(), Environment: terms.GetEnvironment(),
 		Masks: spec.Masks, Filter: private.filter, Imposed: private.imposed, Elsewhere: private.missing, Withheld: private.withheld,
 		DailyCalls: terms.GetDailyCalls(), DailyRows: terms.GetDailyRows(), Rate: terms.GetRate(), Onward: terms.GetOnward(),
+		Unmarked: terms.GetUnmarked(), HiddenMark: spec.Marked,
 	}
 	if scope.App != "" {
 		scope.AppName = s.apps.Name(ctx, scope.App)

@@ -34,6 +34,8 @@ type Terms struct {
 	DailyRows   *uint64           `json:"daily_rows,omitempty" doc:"0 for no limit"`
 	Rate        *uint64           `json:"rate,omitempty" doc:"Calls a second; 0 for no limit"`
 	Onward      *bool             `json:"onward,omitempty" doc:"Whether the data may go into thematic entries, and so on to third parties. Only the provider's word counts"`
+	Unmarked    *bool             `json:"unmarked,omitempty" doc:"Whether files and tables go without the watermark column. Only the provider's word counts"`
+	HiddenMark  []string          `json:"hidden_mark,omitzero" doc:"The items whose values a hidden watermark alters; none by default. Only the provider's word counts"`
 }
 
 // draft is a grant as a request or a step would leave it, with what it keeps off chain.
@@ -85,7 +87,8 @@ func (s *Service) revise(ctx context.Context, d *draft, items []string, expiresA
 		*limit = *cmp.Or(asked, limit)
 	}
 	d.grant.Terms = rules.WithDefaults(terms)
-	d.setMasks(in.Masks)
+	d.setMasks(d.questionDefaults(in.Masks))
+	d.setWatermarks(in)
 	d.setFilter(in.Filter)
 	d.setAddresses(in.Addresses)
 	d.checkFit()

@@ -129,7 +129,7 @@ func (p *Permit) checkChannel(use Use) error {
 func (p *Permit) guardsOtherwise(earlier *Permit) bool {
 	later := func(key string) bool { return p.revisions[key] > earlier.revisions[key] }
 	return (p.Entry.Live.Number > earlier.Entry.Live.Number || later(ledgerpb.CommonNormsKey) || later(ledgerpb.NormsKey(p.Entry.Node))) &&
-		(!maps.Equal(p.Spec.Masks, earlier.Spec.Masks) || !slices.Equal(p.exposed(), earlier.exposed()))
+		(!maps.Equal(p.Spec.Masks, earlier.Spec.Masks) || !slices.Equal(p.Spec.Marked, earlier.Spec.Marked) || !slices.Equal(p.exposed(), earlier.exposed()))
 }
 
 // Watch returns a context that ends as soon as a permit no longer holds as it was given, with the

@@ -44,6 +44,8 @@ type Reading struct {
 	Until *Mark
 	// Identify adds an opaque key where the consumer does not get the entry's own. Changes need a key.
 	Identify bool
+	// Watermark adds the declared column, unless the provider has waived it.
+	Watermark bool
 
 	onward      bool // for an extract, of which nothing leaves before all of it is written
 	table       *tableReading
@@ -80,7 +82,9 @@ type Reader struct {
 // Read opens a grant's data. It checks all rows of the batches that are new to the consumer, so
 // damage is found before the first row.
 func (s *Service) Read(ctx context.Context, permit *Permit, reading Reading) (*Reader, error) {
-	if err := permit.CheckAttached(); err != nil {
+	if rules.Tests(permit.Grant.Mode) {
+		return nil, rules.ErrNoRows.New(permit.Grant.Id)
+	} else if err := permit.CheckAttached(); err != nil {
 		return nil, err
 	}
 	r := &Reader{service: s, permit: permit, reading: reading, Whole: true}
@@ -129,13 +133,14 @@ func (s *Service) Read(ctx context.Context, permit *Permit, reading Reading) (*R
 
 func (s *Service) compile(permit *Permit, reading Reading) (*view.View, error) {
 	spec := permit.Spec
+	spec.Watermark = s.watermark(permit, reading)
 	if spec.Identify = reading.Identify; reading.table != nil {
 		spec.Sealed = reading.table.sealed
 	}
 	if permit.Elsewhere {
 		return s.compileCopy(permit, spec)
 	}
-	return view.Compile(view.Columns(permit.Live.Items), spec, s.platform.Keys.Derive("view "+permit.Grant.Id))
+	return view.Compile(view.Columns(permit.Live.Items), spec, s.viewSecret(permit.Grant.Id))
 }
 
 func (r *Reader) open(ctx context.Context) (*lake.State, error) {

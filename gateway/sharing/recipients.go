@@ -31,7 +31,7 @@ func (s *Service) Recipients(entry string, batches ...uint64) (all []Recipient, 
 	from := func(mark *Mark) bool { return drawsOn(x, entry, mark, batches) }
 	err = s.platform.Index.Since(index.GrantsOf(entry), 0, func(item index.Item) error {
 		grant := item.GetGrant()
-		r, called := Recipient{Agency: grant.Consumer, Grant: grant.Id}, grant.Mode == rules.DeliverInterface && grant.State == rules.GrantActive
+		r, called := Recipient{Agency: grant.Consumer, Grant: grant.Id}, rules.Called(grant.Mode) && grant.State == rules.GrantActive
 		err := cmp.Or(s.platform.Index.Since(index.DeliveriesOf(grant.Id), 0, func(item index.Item) error {
 			if d := item.GetDelivery(); from(MarkOf(d)) {
 				r.Deliveries = append([]string{d.Id}, r.Deliveries[:min(len(r.Deliveries), namedDeliveries-1)]...)

@@ -19,6 +19,7 @@ func (r *Reader) Send(ctx context.Context, id string, write func(*lake.Row) erro
 	record := &ledgerpb.Delivery{
 		Id: id, Grant: r.permit.Grant.Id, GrantRevision: r.permit.Revision, Changes: !r.Whole, SetAside: r.SetAside,
 		FirstBatch: r.Mark.First, LastBatch: r.Mark.Last, Skipped: r.Mark.Skipped, View: r.Mark.View, Transfer: r.transfer.GetId(),
+		Watermark: r.service.watermark(r.permit, r.reading).Digest(),
 	}
 	var tree lake.Tree
 	salts := lake.NewSalts(r.service.seed(id))

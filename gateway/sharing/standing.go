@@ -166,6 +166,7 @@ func specOf(grant *ledgerpb.Grant, live *ledgerpb.Content, norms rules.Norms, pr
 			spec.Masks[item.Name] = view.MaskFor(grant.Terms, norms, live, item)
 		}
 	}
+	spec.Marked = markedItems(grant, live, spec.Masks)
 	return spec
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/sink"
 	"github.com/catalogchain/catalogchain/gateway/source"
+	"github.com/catalogchain/catalogchain/gateway/watermark"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -79,7 +80,7 @@ func (s *Service) planTable(ctx context.Context, r *request, permit *Permit, hol
 	if until == nil {
 		until, err = s.recorded(ctx, r.Replays)
 	}
-	return Reading{Since: MarkOf(held), Until: MarkOf(until), Identify: true, table: &tableReading{permit.exposed(), held}}, err
+	return Reading{Since: MarkOf(held), Until: MarkOf(until), Identify: true, Watermark: true, table: &tableReading{permit.exposed(), held}}, err
 }
 
 // dataKey encrypts a grant's sensitive values in tables, for as long as the consumer keeps one key.
@@ -98,7 +99,11 @@ func (r *Reader) structure() sink.Structure {
 			item := r.permit.Live.Items[at]
 			if c.Field, c.Length = item.Field, int(item.Length); r.permit.Spec.Masks[item.Name] != "" {
 				c.Length = 0
+			} else if c.Length > 0 && c.Type == lake.Text && slices.Contains(r.permit.Spec.Marked, item.Name) {
+				c.Length++
 			}
+		} else if !c.Key {
+			c.Length = watermark.MaxLength
 		}
 		structure[i] = c
 	}

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/watermark"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -33,6 +34,10 @@ type Spec struct {
 	Identify bool `json:"identify,omitempty"`
 	// Sealed names the items that are encrypted on their way, and so cannot serve as a key.
 	Sealed []string `json:"sealed,omitempty"`
+	// Marked names the items in clear whose values carry the hidden watermark.
+	Marked []string `json:"marked,omitempty"`
+	// Watermark, if there is one, is every row's value in an added last column.
+	Watermark watermark.Mark `json:"watermark,omitempty"`
 }
 
 // View is a Spec compiled over an entry's columns. It is safe for concurrent use.
@@ -46,9 +51,10 @@ type View struct {
 	source lake.Columns
 	tests  []test
 	picks  []int  // each shown item's place in the source
-	masks  []mask // nil for an item in clear
+	masks  []mask // nil for an item that leaves as it is
 	hidden bool
 	opaque *keyedHash // makes the added key
+	mark   string
 }
 
 // Compile prepares a view. The secret keys its hashes, so that nobody can test guesses at a hashed
@@ -80,6 +86,8 @@ func Compile(columns lake.Columns, spec Spec, secret []byte) (*View, error) {
 				problems.Add(problem.At("masks." + column.Name))
 			}
 			column = lake.Column{Name: column.Name, Type: lake.Text}
+		} else if slices.Contains(spec.Marked, column.Name) && watermark.Carries(column) {
+			hide = watermark.NewHidden(secret, column).Apply
 		}
 		v.Columns, v.picks, v.masks = append(v.Columns, column), append(v.picks, i), append(v.masks, hide)
 	}
@@ -89,7 +97,10 @@ func Compile(columns lake.Columns, spec Spec, secret []byte) (*View, error) {
 	if v.hidden {
 		v.replaceKey(spec.Identify, secret)
 	}
-	encoded, _ := json.Marshal([]any{v.Columns, spec.Filter, spec.Masks, spec.Sealed}) // strings always encode
+	if v.mark = string(spec.Watermark); v.mark != "" {
+		v.Columns = append(v.Columns, lake.Column{Name: OwnName(v.Columns, watermark.ColumnName), Type: lake.Text})
+	}
+	encoded, _ := json.Marshal([]any{v.Columns, spec.Filter, spec.Masks, spec.Sealed, spec.Marked}) // strings always encode
 	digest := hmac.New(sha256.New, secret)
 	digest.Write(append([]byte("view\x00"), encoded...))
 	v.Digest = fmt.Sprintf("hmac-sha256:%x", digest.Sum(nil))
@@ -137,10 +148,10 @@ func (v *View) Show(into, values []lake.Value) []lake.Value {
 			into = append(into, values[pick])
 		}
 	}
-	return v.appendOpaque(into, values)
+	return v.appendAdded(into, values)
 }
 
-// ShowKey is Show with null for all but the key, as a deletion has it.
+// ShowKey is Show with null for all but the key and the watermark, as a deletion has it.
 func (v *View) ShowKey(into, values []lake.Value) []lake.Value {
 	for i, pick := range v.picks {
 		if v.Columns[i].Key {
@@ -149,14 +160,17 @@ func (v *View) ShowKey(into, values []lake.Value) []lake.Value {
 			into = append(into, lake.Value{Null: true})
 		}
 	}
-	return v.appendOpaque(into, values)
+	return v.appendAdded(into, values)
 }
 
-func (v *View) appendOpaque(into, values []lake.Value) []lake.Value {
-	if v.opaque == nil {
-		return into
+func (v *View) appendAdded(into, values []lake.Value) []lake.Value {
+	if v.opaque != nil {
+		into = append(into, lake.Value{Text: v.opaque.of(16, func(b []byte) []byte { return v.source.AppendKey(b, values) })})
 	}
-	return append(into, lake.Value{Text: v.opaque.of(16, func(b []byte) []byte { return v.source.AppendKey(b, values) })})
+	if v.mark != "" {
+		into = append(into, lake.Value{Text: v.mark})
+	}
+	return into
 }
 
 // Projection is the view as the lake wants it for an extract.
@@ -180,7 +194,7 @@ func (v *View) Projection() lake.Projection {
 	return p
 }
 
-// Masked reports whether the column at a place in Columns is masked.
+// Masked reports whether the column at a place in Columns is masked, or altered by the hidden watermark.
 func (v *View) Masked(i int) bool { return i < len(v.masks) && v.masks[i] != nil }
 
 // Hidden reports whether the entry has a key that the view does not show whole and in clear.

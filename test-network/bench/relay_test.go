@@ -16,7 +16,7 @@ import (
 
 // BenchmarkRelay times a table's way from MariaDB through the lake into PostgreSQL, from asking for
 // the collection until the delivery is committed there, against pgloader with its defaults. All
-// sides end with the same twelve columns under a primary key. Only our delivery is encrypted.
+// sides end with the same twelve columns under a primary key. Only our delivery is encrypted, and has a watermark.
 func BenchmarkRelay(b *testing.B) {
 	pgloader, count := need.Program(b, "pgloader"), scaled(2_000_000)
 	from, to := databases.MariaDB(b, "innodb_buffer_pool_size=2G"), databases.PostgreSQL(b, "shared_buffers=1GB", "max_wal_size=8GB", "fsync=on")

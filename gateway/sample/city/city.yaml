@@ -77,6 +77,20 @@ grants:
     scenario: 了解全市社会组织情况。
     state: refused
     reason: 使用场景不具体，请写明所办事项和所需的信息项。
+  - consumer: civil
+    entry: 企业法人登记信息
+    mode: check
+    items: [统一社会信用代码, 企业名称]
+    basis: 《社会团体登记管理条例》
+    scenario: 受理社会团体登记时，核验单位会员的名称与统一社会信用代码是否一致。
+    state: active
+  - consumer: civil
+    entry: 企业法人登记信息
+    mode: intersection
+    items: [统一社会信用代码]
+    basis: 《养老机构管理办法》
+    scenario: 查明已备案的养老机构中哪些登记为企业，不向提供方披露备案名单。
+    state: active
 
 thematic:
   - agency: labour

@@ -62,7 +62,7 @@
   content:
     <<: &table {format: database, sharing_modes: [file], secrecy_assessed: true, privacy_assessed: true}
     name: 企业法人登记信息
-    sharing_modes: [file, table, interface, queue]
+    sharing_modes: [file, table, interface, queue, check, intersection]
     abstract: 在本市登记的企业法人的基本信息。
     category: 主题信息资源/市场监管
     tags: [法人, 营业执照]
