@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/catalogchain/catalogchain/gateway/client"
@@ -23,6 +24,7 @@ import (
 func init() {
 	cascadeParts["faults in a transfer"] = cascadeFaults
 	cascadeParts["no grant"] = cascadeWithoutGrant
+	cascadeParts["retired node"] = cascadeRetired
 }
 
 func cascadeFaults(t *testing.T, c *cascadeChain) {
@@ -162,5 +164,44 @@ func cascadeWithoutGrant(t *testing.T, c *cascadeChain) {
 	must(err)
 	if _, err := as(stranger.TLSCertificate()).Status(ctx, new(nodepb.StatusRequest)); err == nil {
 		t.Error("the city answered a stranger")
+	}
+}
+
+// cascadeRetired has the founder put a district out of service while its connections are open, and then back.
+func cascadeRetired(t *testing.T, c *cascadeChain) {
+	down, up := c.City.publishOpen(t), c.Xuhui.publishOpen(t)
+	grants := map[cascadeNode]string{}
+	for to, e := range map[cascadeNode]*sharedEntry{c.Xuhui: down, c.City: up} {
+		e.collect("rows.csv", "编号,区划,姓名\n1,310104,甲\n")
+		grants[to] = to.grant(t, e, harness.Fields{}, nil)
+		to.download(t, grants[to])
+	}
+	conn, err := dialNode(t.Context(), c.City.Node, gatewayCertificate(t, c.Xuhui.Node))
+	if err != nil {
+		t.Fatal(err)
+	}
+	district, admin := nodepb.Client{Conn: conn}, c.City.Admin.In(t)
+	if _, err := district.Status(t.Context(), new(nodepb.StatusRequest)); err != nil {
+		t.Fatal(err)
+	}
+	admin.Refused("node.retire_self", "PATCH /nodes/city", harness.Fields{"retired": true})
+	admin.CLIJSON("node", "retire", "district").Want(t, "state=retired")
+	defer func() {
+		admin.CLI("node", "restore", "district")
+		c.Xuhui.sees(t, c.City)
+		wantRows(t, c.Xuhui.download(t, grants[c.Xuhui]), "1,310104,甲")
+	}()
+	if _, err := district.Offer(t.Context(), &nodepb.OfferRequest{Grant: grants[c.Xuhui]}); !strings.Contains(fmt.Sprint(status.Convert(err).Details()), "node.unregistered") {
+		t.Errorf("a retired node's offer: %v", err)
+	}
+	if conn, err = dialNode(t.Context(), c.City.Node, gatewayCertificate(t, c.Xuhui.Node)); err == nil {
+		_, err = nodepb.Client{Conn: conn}.Status(t.Context(), new(nodepb.StatusRequest))
+	}
+	if status.Code(err) != codes.Unavailable {
+		t.Errorf("a retired node's new connection: %v", err)
+	}
+	c.Xuhui.sees(t, c.City)
+	for to, grant := range grants {
+		to.Consumer.Cataloger.In(t).Refused("node.unregistered", "POST /grants/"+grant+"/deliveries", nil)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/test-network/harness"
@@ -81,6 +82,27 @@ func cascadePartner(t *testing.T) {
 	if got := harness.Unmarked(t, city.own.Cataloger.CLI("grant", "download", grant, "--format", "csv", "-o", "-")); got != table {
 		t.Errorf("the city's agency got %q, want %q", got, table)
 	}
+	amended := func(request, answer harness.Fields) harness.JSON {
+		asked := city.own.Cataloger.Call("POST /grants/"+grant+"/amendments", request).Text("id")
+		city.own.Approver.CLI("grant", "sign", asked)
+		city.sync()
+		relayed := delta.reviewer.Get(delta.path+"/applications").Want(t, "items.0.outside_id="+asked).Text("items.0.grant")
+		delta.own.Approver.Get("/grants/"+relayed).Want(t, "amends="+there, "state=signed")
+		delta.own.Approver.Call("POST /grants/"+relayed+"/steps", answer)
+		city.sync()
+		city.own.Cataloger.Get("/grants/"+asked).Want(t, "state="+delta.own.Approver.Get("/grants/"+relayed).Text("state"))
+		return city.own.Cataloger.Get("/grants/"+grant).Want(t, "state=active", "expires_at="+delta.own.Approver.Get("/grants/"+there).Text("expires_at"))
+	}
+	renewal, sooner := harness.Fields{"kind": "renew", "reason": "业务延续"}, time.Now().AddDate(1, 6, 0).Format(time.DateOnly)
+	before := amended(renewal, harness.Fields{"action": "refuse", "reason": "材料不全"})
+	if after := amended(renewal, harness.Fields{"action": "approve", "expires_at": sooner}); after.Text("expires_at") <= before.Text("expires_at") {
+		t.Errorf("the renewed grant is %s", after)
+	}
+	change := harness.Fields{"kind": "change", "reason": "只需一项", "items": []string{before.Text("items.0")}}
+	if after := amended(change, harness.Fields{"action": "approve"}); len(after.List("items")) != 1 || len(before.List("items")) == 1 {
+		t.Errorf("the changed grant is %s", after)
+	}
+	city.sync().Want(t, "relayed=1")
 	delta.own.Approver.CLI("grant", "revoke", there, "--reason", "协议终止")
 	city.sync()
 	city.own.Cataloger.Get("/grants/"+grant).Want(t, "state=revoked")

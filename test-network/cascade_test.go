@@ -59,7 +59,7 @@ func TestCascade(t *testing.T) {
 		admin.Refused("node.division_taken", "PATCH /nodes/district", harness.Fields{"division": "310112"})
 		c.Xuhui.Stop()
 		admin.Await("/nodes", "total="+shown.Text("total"), fmt.Sprintf("items.%d.failure.code=node.down", slices.Index(shown.Column("items", "id"), "district")))
-		c.Xuhui.Verify().Want(t, 0)
+		c.Xuhui.Verify().Want(t, 0, "copies of other nodes' data")
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
 	"github.com/catalogchain/catalogchain/gateway/interfaces"
@@ -204,5 +205,27 @@ func TestRegistering(t *testing.T) {
 	code, good = c.offer(t, interfaces.Settings{}, byPage)
 	if _, err := c.Interfaces.Register(ctx, clerk, code, good); !source.ErrNotAllowed.Is(err) {
 		t.Errorf("a host off the allow-list gave %v", err)
+	}
+}
+
+func TestFixedParametersStayWithTheAgencyThatHandsAnEntryOver(t *testing.T) {
+	t.Parallel()
+	c, ctx := newCity(t), t.Context()
+	code, in := c.offer(t, interfaces.Settings{Parameters: []interfaces.Parameter{{Name: "area"}, {Name: "token", Value: "Bearer s3cret"}}}, byPage)
+	in.Secret = ""
+	_, err := c.Interfaces.Register(ctx, c.agency.Cataloger, code, in)
+	c.Must(err)
+	heir := c.Agency("医保局")
+	_, err = c.Catalog.HandOver(ctx, gatewaytest.Reviewer, []catalog.Ref{{Code: code}}, heir.ID)
+	c.Must(err)
+	shown, err := c.Interfaces.Get(ctx, heir.Cataloger, code)
+	if err != nil || !shown.HandedOver || len(shown.Parameters) != 1 || strings.Contains(fmt.Sprint(shown), "s3cret") {
+		t.Fatalf("the new agency sees %+v: %v", shown, err)
+	}
+	if _, err := c.Interfaces.Call(ctx, shown, nil, nil); !interfaces.ErrHandedOver.Is(err) {
+		t.Errorf("calling it: %v", err)
+	}
+	if shown, err = c.Interfaces.Register(ctx, heir.Cataloger, code, in); err != nil || shown.HandedOver || len(shown.Parameters) != 2 {
+		t.Errorf("registered again, it is %+v: %v", shown, err)
 	}
 }

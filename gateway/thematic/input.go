@@ -93,7 +93,7 @@ func (s *Service) permit(ctx context.Context, agency string, source *Source, in 
 	if source.Grant == "" {
 		var consented bool // without any such grant, another is named, so that the refusal says what it lacks
 		err = s.Index.Since(index.GrantsOf(source.Entry), 0, func(item index.Item) error {
-			if grant := item.GetGrant(); usable(grant, agency) && !consented {
+			if grant := item.GetGrant(); s.usable(grant, agency) && !consented {
 				source.Grant, consented = grant.Id, grant.Terms.GetOnward()
 			}
 			return nil
@@ -109,7 +109,10 @@ func (s *Service) permit(ctx context.Context, agency string, source *Source, in 
 	return err
 }
 
-func usable(grant *ledgerpb.Grant, agency string) bool {
+func (s *Service) usable(grant *ledgerpb.Grant, agency string) bool {
+	if !rules.Copied(grant.Mode) && s.Index.Reader().Record(ledgerpb.EntryKey(grant.Entry)).GetEntry().GetNode() != s.NodeID {
+		return false
+	}
 	return grant.Consumer == agency && grant.Terms.GetEnvironment() != rules.Development && rules.GivesRows(grant.Mode) &&
 		rules.GrantState(grant, time.Now().UnixMilli()) == rules.GrantActive
 }

@@ -24,7 +24,7 @@ func (s *Service) Offers(_ context.Context, who access.Principal, r page.Request
 		return page.Of[Offer]{}, err
 	}
 	grants, err := s.Index.Page(index.GrantsOf(who.Agency), r, func(item index.Item) bool {
-		return usable(item.GetGrant(), who.Agency) && item.GetGrant().Terms.GetOnward()
+		return s.usable(item.GetGrant(), who.Agency) && item.GetGrant().Terms.GetOnward()
 	})
 	x := s.Index.Reader()
 	offers, readErr := page.Map(grants, func(item index.Item) (Offer, error) {
