@@ -91,13 +91,13 @@ func cascadeAttachments(t *testing.T, c *cascadeChain) {
 		t.Errorf("the stream was resumed: %t; the transfer is %s", wire.resumed, sent)
 	}
 
-	// One row changes only its file, and then another only loses its own.
+	// One row changes only its file, and then another changes, and so loses its own.
 	e.collect("more.zip", zipped("rows.csv", header+"2,310104,乙,/scan/2.pdf\n", "scan/2.pdf", "%PDF 补正"))
 	c.Xuhui.sees(t, c.Minhang)
 	wantArchive(t, who, route, harness.Fields{"attachments": true, "since": filepath.Base(first)}, "2,310104,乙,put", "2/scan/2.pdf", "%PDF 补正")
-	e.collect("bare.csv", "编号,区划,姓名\n1,310104,甲\n")
+	e.collect("bare.csv", "编号,区划,姓名\n1,310104,丁\n")
 	c.Xuhui.sees(t, c.Minhang)
-	wantArchive(t, who, route, all, "2,310104,乙 1,310104,甲", "2/scan/2.pdf", "%PDF 补正")
+	wantArchive(t, who, route, all, "2,310104,乙 1,310104,丁", "2/scan/2.pdf", "%PDF 补正")
 	wantArchive(t, who, "POST "+first+"/replays", nil, "1,310104,甲 2,310104,乙", "1/scan/1.pdf", large, "1/scan/2.pdf", small)
 	if crossed(small) != 1 || crossed(large) != 1 || crossed(outside)+crossed("outside.pdf") > 0 {
 		t.Errorf("crossed: the small file %d times, the large one %d times, the one outside the grant %d times", crossed(small), crossed(large), crossed(outside))

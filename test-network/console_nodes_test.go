@@ -38,4 +38,15 @@ func TestConsoleNodes(t *testing.T) {
 	b.Fill("item", "区划代码")
 	b.Press("保存")
 	b.Expect("已保存", "避暑避寒服务点")
+	b.Open(harness.EntryPath(head.Get("/norms?kind=service").Text("items.0.entry")))
+	b.Expect("/api/v1/services/企业登记查询")
+	b.Shot("entry-services")
+
+	b.SignIn(n.Admin.Username, n.Admin.Password)
+	b.Open("/nodes")
+	b.Click("修改节点")
+	b.Fill("node", "district")
+	b.Shot("nodes-change")
+	b.Press("停用")
+	b.Expect("已退出")
 }

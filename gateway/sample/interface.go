@@ -10,6 +10,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
+	"github.com/catalogchain/catalogchain/gateway/norms"
 	"github.com/catalogchain/catalogchain/gateway/serving"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -25,6 +26,10 @@ func (l *loader) grantInterface(ctx context.Context) error {
 		_, err = l.Apps.Create(ctx, consumer.cataloger, permitSystem)
 	}
 	if err != nil {
+		return err
+	}
+	service := norms.Norm{Kind: norms.KindService, Name: "企业登记查询", Entry: l.codes["企业法人登记信息"], Description: "按统一社会信用代码查询企业的登记信息。"}
+	if _, err := l.Norms.Publish(ledger.Part(ctx, "service"), l.reviewer, service); err != nil {
 		return err
 	}
 	applied, err := l.Sharing.Apply(ctx, consumer.cataloger, sharing.Application{
