@@ -1,9 +1,11 @@
 package testnetwork
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -22,7 +24,10 @@ func cascadeNorms(t *testing.T, city, district *harness.Node) {
 
 	provider, consumer := district.Agency("区应急局"), district.Agency("区水务局")
 	clerk, local := provider.Cataloger.In(t), district.As(access.SecAdmin, "").In(t)
-	harness.Eventually(t, "the policy on the district", func() bool { return len(clerk.Get("/policy").List("items.4.modes")) == 3 })
+	harness.Eventually(t, "the policy on the district", func() bool {
+		modes := clerk.Get("/policy").List("items.4.modes")
+		return len(modes) == len(rules.SharingModes)-1 && !strings.Contains(fmt.Sprint(modes), rules.DeliverQueue)
+	})
 	clerk.Get("/norms?kind=service").Want(t, "items.0.name=值班查询", "items.0.common=true")
 	content := gatewaytest.Content("防汛值班表", &ledgerpb.Item{Name: "值班座机", Key: true}, &ledgerpb.Item{Name: "在岗人数", Type: "integer"})
 	content.Tags = []string{"防汛"}
