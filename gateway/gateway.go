@@ -77,6 +77,9 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 	if err == nil {
 		g.Broker, err = broker.New(config.Queue, filepath.Join(g.Dir, "queue"), g.Keys.Derive("queue files"), g.Log)
 	}
+	if err == nil && g.Cluster.Shared() {
+		err = g.Broker.Share()
+	}
 	if err == nil {
 		g.onClose(g.Broker.Close)
 		err = g.join(g.Platform)
@@ -99,11 +102,11 @@ func (g *Gateway) Close() error { return g.close() }
 func (g *Gateway) onClose(closer func() error) { g.closers = append(g.closers, closer) }
 
 func (g *Gateway) openStores(ctx context.Context, config Config) (err error) {
-	if err := durable.MkdirAll(filepath.Join(g.Dir, "index")); err != nil {
+	if err := config.Stores.refuseUnmoved(ctx, g.Dir); err != nil {
 		return err
 	}
 	// The index comes first because its lock keeps a second server out of the folder.
-	if g.Index, err = index.Open(filepath.Join(g.Dir, "index", "records"), g.Log); err != nil {
+	if g.Index, err = openIndex(g.Dir, g.Log); err != nil {
 		return err
 	}
 	g.onClose(g.Index.Close)
@@ -111,7 +114,7 @@ func (g *Gateway) openStores(ctx context.Context, config Config) (err error) {
 		return err
 	}
 	g.onClose(g.DB.Close)
-	if g.Cluster, err = cluster.Join(ctx, g.DB, config.Member, g.Log); err != nil {
+	if g.Cluster, err = cluster.Join(ctx, g.DB, config.profile(), g.Log); err != nil {
 		return err
 	}
 	g.onClose(g.Cluster.Leave)
@@ -122,14 +125,26 @@ func (g *Gateway) openStores(ctx context.Context, config Config) (err error) {
 	if err != nil {
 		return err
 	}
-	g.Lake = lake.New(files, g.Keys, filepath.Join(g.Dir, "staging", "spills"))
+	if err := g.checkStores(ctx, config.Stores); err != nil {
+		return err
+	}
+	g.Lake = lake.New(files, g.Keys, filepath.Join(g.Dir, lake.StagingFolder, "spills"))
 	if g.Jobs, err = jobs.New(ctx, g.DB, g.Cluster, g.Log); err != nil {
 		return err
 	}
 	g.Notes, g.Serials = notes.NewStore(g.DB, g.Keys), platform.NewSerials(g.DB, g.Index)
 	g.onClose(func() error { return g.Serials.Release(context.WithoutCancel(ctx)) })
-	g.Ledger, err = ledger.NewClient(ctx, config.Conn, g.Index, g.Keys.Derive("idempotency"), g.Log)
-	return err
+	if g.Ledger, err = ledger.NewClient(ctx, config.Conn, g.Index, g.Keys.Derive("idempotency"), g.Log); err != nil {
+		return err
+	}
+	return g.Cluster.Follow(ctx, g.Index, g.Ledger.Reach)
+}
+
+func openIndex(dir string, log *slog.Logger) (*index.Index, error) {
+	if err := durable.MkdirAll(filepath.Join(dir, "index")); err != nil {
+		return nil, err
+	}
+	return index.Open(filepath.Join(dir, "index", "records"), log)
 }
 
 // openKeys makes keys only for a new node: new ones would leave an old node's data unreadable.
@@ -157,7 +172,10 @@ func (g *Gateway) start(ctx context.Context, config Config) error {
 	if err := g.Ledger.Start(ctx); err != nil || config.Idle {
 		return err
 	}
-	if err := g.found(ctx, config.Node); err != nil {
+	if err := g.checkChain(ctx); err != nil {
+		return err
+	}
+	if err := g.Cluster.Do(ctx, "founding", func(ctx context.Context) error { return g.found(ctx, config.Node) }); err != nil {
 		return err
 	}
 	g.onClose(func() error { return g.Sharing.ReturnQuotas(context.WithoutCancel(ctx)) })
@@ -170,12 +188,13 @@ func (g *Gateway) start(ctx context.Context, config Config) error {
 	g.onClose(g.Cascade.Close)
 	upkeep, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
-	running.Go(func() { g.Sharing.Continue(upkeep) })
+	running.Go(func() { g.Cluster.Lead(upkeep, "continuing deliveries", g.Sharing.Continue) })
 	running.Go(func() { g.Cascade.FetchNotes(upkeep) })
-	running.Go(func() { g.Sharing.GuardTopics(upkeep) })
+	running.Go(func() { g.Cluster.Lead(upkeep, "guarding topics", g.Sharing.GuardTopics) })
+	running.Go(func() { g.Sharing.MirrorTopics(upkeep) })
 	running.Go(func() { g.Thematic.Previews.Run(upkeep) })
 	running.Go(func() { g.keepUp(upkeep) })
-	running.Go(func() { g.Collection.Schedule(upkeep) })
+	running.Go(func() { g.Cluster.Lead(upkeep, "scheduling", g.Collection.Schedule) })
 	running.Go(func() { g.Serving.Run(upkeep) })
 	running.Go(func() { g.Activity.Run(upkeep) })
 	running.Go(func() { g.Monitor.Run(upkeep) })

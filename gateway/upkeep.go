@@ -36,7 +36,8 @@ func (g *Gateway) found(ctx context.Context, founder *ledgerpb.Node) error {
 // keepUp does the chores that belong to this process rather than to a durable job.
 func (g *Gateway) keepUp(ctx context.Context) {
 	tick := time.Tick(10 * time.Minute)
-	for err := g.Catalog.FinishHandOvers(ctx); ; err = errors.Join(g.Catalog.Snapshot(), g.Catalog.FinishHandOvers(ctx)) {
+	handOver := func() error { return g.Cluster.Try(ctx, "hand-overs", g.Catalog.FinishHandOvers) }
+	for err := handOver(); ; err = errors.Join(g.Catalog.Snapshot(), handOver()) {
 		if err != nil && ctx.Err() == nil {
 			g.Log.Warn("upkeep", "error", err)
 		}

@@ -15,6 +15,25 @@
 # The profile of a Hyperledger Fabric network. By default the ledger is embedded in the node.
 #fabric: /etc/catalogchain/fabric.yaml
 
+## Several gateways for one node
+
+# The node's PostgreSQL database, as postgres://USER:PASSWORD@HOST:5432/NAME?sslmode=verify-full.
+# By default it is SQLite in the node's folder; `catalogchain move database` moves that.
+#database-file: /etc/catalogchain/database
+
+# An S3-compatible store for the lake, with its key, and its authority if the system does not trust
+# it. By default the lake is in the node's folder; `catalogchain move lake` moves that.
+#lake: https://objects.example/catalogchain/lake
+#lake-access-key: catalogchain
+#lake-secret-key-file: /etc/catalogchain/lake-secret-key
+#lake-ca: /etc/catalogchain/lake-ca.pem
+
+# This gateway's name among the node's. By default, the host's.
+#gateway-name: gateway-1
+
+# Only answer requests, and leave jobs and schedules to the node's other gateways.
+#no-work: false
+
 ## The console and the API
 
 # Where to listen. The default is this machine only; ":8443" is every interface.

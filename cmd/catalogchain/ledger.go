@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/catalogchain/catalogchain/chaincode"
+	"github.com/catalogchain/catalogchain/gateway"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/network/embedded"
 	"github.com/catalogchain/catalogchain/network/fabric"
@@ -84,4 +85,4 @@ func (h *ledgerHost) Close() error {
 	return err
 }
 
-func databaseIn(dir string) string { return filepath.Join(dir, "catalogchain.db") }
+func databaseIn(dir string) string { return filepath.Join(dir, gateway.DatabaseFile) }

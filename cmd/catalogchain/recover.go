@@ -12,7 +12,6 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/activity"
-	"github.com/catalogchain/catalogchain/gateway/store"
 )
 
 func init() {
@@ -27,10 +26,10 @@ func init() {
 	role := cmd.Flags().String("role", string(access.SysAdmin), "of a new administrator: sysadmin or secadmin")
 	configurable(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if _, err := os.Stat(databaseIn(s.dir)); err != nil {
+		if _, err := os.Stat(databaseIn(s.dir)); err != nil && s.stores.Database == "" {
 			return fmt.Errorf("%s is not a node's data folder: %w", s.dir, err)
 		}
-		db, err := store.Open(databaseIn(s.dir))
+		db, err := s.stores.OpenDatabase(cmd.Context(), s.dir)
 		if err != nil {
 			return err
 		}

@@ -59,12 +59,15 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 		}
 	}
 
+	if err := s.checkFounding(ctx); err != nil {
+		return err
+	}
 	host, err := openLedger(s.dir, s.profile, log)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, host.Close()) }()
-	config := gateway.Config{Dir: s.dir, Conn: host.Conn, Queue: s.queueConfig(front), SignIn: signIn, Log: log}
+	config := gateway.Config{Dir: s.dir, Conn: host.Conn, Queue: s.queueConfig(front), Stores: s.stores, Member: s.member, SignIn: signIn, Log: log}
 	config.Front = monitor.Front{URL: front.URL, TLS: front.TLS()}
 	config.Backups = s.backupConfig()
 	if host.embedded != nil {
@@ -97,8 +100,8 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 		return err
 	}
 	routes := http.NewServeMux()
-	routes.Handle("/api/", api.New(g))
-	routes.Handle("/", api.ServiceInterface(g, console))
+	routes.Handle("/api/", api.InStep(g, api.New(g)))
+	routes.Handle("/", api.InStep(g, api.ServiceInterface(g, console)))
 
 	text, err := prepare(cmd, g)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway"
 	"github.com/catalogchain/catalogchain/gateway/backup"
 	"github.com/catalogchain/catalogchain/gateway/broker"
+	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -27,6 +28,7 @@ type serving struct {
 	queue   broker.Config
 	signIn  signingIn
 	stores  gateway.Stores
+	member  cluster.Profile
 	// nodeListen is where other nodes are answered, and nodeAddress how they reach that.
 	nodeListen, nodeAddress string
 	backups                 backup.Plan
@@ -55,6 +57,7 @@ func allSettings() *pflag.FlagSet {
 func (s *serving) storeFlags(flags *pflag.FlagSet) {
 	pathVar(flags, &s.dir, "data", defaultData, "the `folder` that holds the node's data")
 	pathVar(flags, &s.profile, "fabric", "", "a YAML `file` that names a Fabric network to use in place of the embedded ledger")
+	s.addOutsideStoreFlags(flags)
 }
 
 func (s *serving) flags(flags *pflag.FlagSet) {
@@ -75,6 +78,7 @@ func (s *serving) flags(flags *pflag.FlagSet) {
 	s.backupFlags(flags)
 	s.addQueueFlags(flags)
 	s.signIn.flags(flags)
+	s.addGatewayFlags(flags)
 
 	for _, name := range []string{"listen", "ledger-listen", "node-listen", "node-address"} {
 		checked(flags, name, checkHostPort)

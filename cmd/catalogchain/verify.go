@@ -133,7 +133,7 @@ func (f verifyFlags) openBundle(_ *cobra.Command, subject *audit.Subject) (relea
 	return file.Close, nil
 }
 
-func (f verifyFlags) openLake(_ *cobra.Command, subject *audit.Subject) (release func() error, err error) {
+func (f verifyFlags) openLake(cmd *cobra.Command, subject *audit.Subject) (release func() error, err error) {
 	if f.dir == "" {
 		return nothingOpen, nil
 	}
@@ -141,7 +141,8 @@ func (f verifyFlags) openLake(_ *cobra.Command, subject *audit.Subject) (release
 	if err != nil {
 		return nil, fmt.Errorf("the lake cannot be read without the node's keys: %w", err)
 	}
-	subject.Lake, err = lake.Open(filepath.Join(f.dir, "lake"), ring)
+	files, err := f.stores.OpenLake(cmd.Context(), f.dir)
+	subject.Lake = lake.New(files, ring, os.TempDir())
 	return nothingOpen, err
 }
 

@@ -56,7 +56,6 @@ type Service struct {
 	strangers *rate.Limiter
 	unlogged  atomic.Uint64
 	broken    atomic.Bool // the last line could not be written
-	draining  sync.Mutex
 }
 
 // New returns the log. Its owner calls Run.
@@ -146,8 +145,11 @@ func Leave(ctx context.Context, db store.Querier, command, concerned string) err
 
 // drain logs an act twice rather than not at all.
 func (s *Service) drain(ctx context.Context) error {
-	s.draining.Lock()
-	defer s.draining.Unlock()
+	ctx, release, err := s.platform.Cluster.Lock(ctx, "activity outbox")
+	if err != nil {
+		return err
+	}
+	defer release()
 	type left struct {
 		id string
 		d  [details]string

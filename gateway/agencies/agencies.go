@@ -37,10 +37,12 @@ const (
 	Merged   = "merged"
 )
 
+// naming is the lease held from checking that a name is free until the index shows it taken.
+const naming = "agency names"
+
 // Service holds the use cases for agencies.
 type Service struct {
 	platform *platform.Platform
-	naming   sync.Mutex // held from checking that a name is free until the index shows it taken
 
 	loading sync.Mutex
 	loaded  *directory // nil once an agency has changed

@@ -78,8 +78,11 @@ func (s *Service) CreateAll(ctx context.Context, p access.Principal, profiles []
 	if err != nil {
 		return nil, err
 	}
-	s.naming.Lock()
-	defer s.naming.Unlock()
+	ctx, release, err := s.platform.Cluster.Lock(ctx, naming)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	names, err := s.names()
 	if err != nil {
 		return nil, err
@@ -141,8 +144,11 @@ func (s *Service) change(ctx context.Context, p access.Principal, id string, ask
 	if err := p.Require(Managers...); err != nil {
 		return Agency{}, err
 	}
-	s.naming.Lock()
-	defer s.naming.Unlock()
+	ctx, release, err := s.platform.Cluster.Lock(ctx, naming)
+	if err != nil {
+		return Agency{}, err
+	}
+	defer release()
 	return s.written(s.platform.Ledger.Do(ctx, p, []any{id, asked}, func() (*ledgerpb.Command, error) {
 		now, err := s.own(id)
 		if err != nil {

@@ -78,6 +78,7 @@ type Service struct {
 func New(p *platform.Platform, a *agencies.Service) *Service {
 	s := &Service{Now: time.Now, platform: p, agencies: a}
 	p.Index.Before(s.followMergers)
+	p.Cluster.Listen(callersChanged, s.known.forget)
 	return s
 }
 
@@ -95,7 +96,7 @@ func (s *Service) followMergers(changes []index.Change) error {
 
 // change runs a statement that may end someone's access, which it does at once.
 func (s *Service) change(ctx context.Context, statement string, args ...any) error {
-	defer s.known.forget()
+	defer s.forgetCallers(ctx)
 	_, err := s.platform.DB.ExecContext(ctx, statement, args...)
 	return err
 }

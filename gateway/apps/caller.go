@@ -106,6 +106,14 @@ func (s *Service) readCaller(ctx context.Context, digest [sha256.Size]byte) (Cal
 	return c, err
 }
 
+const callersChanged = "applications' credentials"
+
+// forgetCallers has every gateway read the credentials again.
+func (s *Service) forgetCallers(ctx context.Context) {
+	s.known.forget()
+	s.platform.Cluster.Tell(ctx, callersChanged)
+}
+
 // knownCallers lets all calls with one secret within trustFor share one read of the database.
 type knownCallers struct {
 	mu    sync.Mutex

@@ -145,7 +145,7 @@ func (s *Service) Rotate(ctx context.Context, p access.Principal, id string, in 
 	if hours < 0 || hours > MaxOverlapHours {
 		return Credential{}, errOverlap.New(MaxOverlapHours).At("overlap_hours")
 	}
-	defer s.known.forget()
+	defer s.forgetCallers(ctx)
 	err = store.Tx(ctx, s.platform.DB, func(tx *sql.Tx) error {
 		if next, err = s.issue(ctx, tx, p, old.Application, CredentialRequest{old.Grant, in.Days}); err != nil {
 			return err

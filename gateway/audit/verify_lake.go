@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/catalogchain/catalogchain/gateway/index"
+	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -72,7 +70,7 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 	if err := errors.Join(v.checkCopies(ctx, recorded), v.checkLogs(ctx, recorded)); err != nil || !whole {
 		return err
 	}
-	return v.noteUnrecorded(recorded)
+	return v.noteUnrecorded(ctx, recorded)
 }
 
 // checkBatch also works out again what a compaction in force should hold.
@@ -109,23 +107,23 @@ func (v *verification) foundIn(ctx context.Context, part string, item index.Item
 
 // noteUnrecorded names the files that no record vouches for. Nothing is served from them: they are still being
 // written, or were left by a crash.
-func (v *verification) noteUnrecorded(recorded map[string]bool) error {
+func (v *verification) noteUnrecorded(ctx context.Context, recorded map[string]bool) error {
 	var count int
 	var first string
-	err := fs.WalkDir(os.DirFS(filepath.Join(v.Dir, "lake")), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-		case err != nil:
+	for file, err := range v.Lake.Store().List(ctx, "") {
+		if err != nil {
 			return err
-		case recorded[name] && entry.IsDir():
-			return fs.SkipDir
-		case !entry.IsDir() && !recorded[strings.TrimSuffix(name, path.Ext(name))]:
-			count, first = count+1, cmp.Or(first, name)
 		}
-		return nil
-	})
+		named := strings.HasPrefix(file.Name, lake.StagingFolder+"/") || recorded[strings.TrimSuffix(file.Name, path.Ext(file.Name))]
+		for folder := path.Dir(file.Name); folder != "." && !named; folder = path.Dir(folder) {
+			named = recorded[folder]
+		}
+		if !named {
+			count, first = count+1, cmp.Or(first, file.Name)
+		}
+	}
 	if count > 0 {
 		v.skipped(say("%d files in the lake that the ledger does not name, such as %s", "数据湖中 %d 个未上链的文件，如 %s", count, first))
 	}
-	return err
+	return nil
 }

@@ -106,18 +106,23 @@ type Broker struct {
 	hosts  []string
 	trust  *tls.Config // of the outside brokers; nil for none
 	door   Door
+	dir    string
+	key    []byte
+	// embedded is the server that consumers connect to. It is the Outlet, unless it has mirrors.
+	embedded *Side
+	mirrors  *mirrors
 }
 
 // New checks the settings, and connects to nothing. The key encrypts the embedded outlet's files.
 func New(config Config, dir string, key []byte, log *slog.Logger) (*Broker, error) {
 	config.Listen = cmp.Or(config.Listen, "127.0.0.1:0")
-	b := &Broker{Kind: NATS, Name: "embedded", config: config}
+	b := &Broker{Kind: NATS, Name: "embedded", config: config, dir: dir, key: key}
 	if _, _, err := net.SplitHostPort(config.Listen); err != nil || config.TLS == nil && !loopback(config.Listen) {
 		return nil, fmt.Errorf("the queue's address %q must be host:port, and without TLS a loopback address", config.Listen)
 	}
 	b.Intake = &Side{start: func() (backend, error) { return startIntake(filepath.Join(dir, "intake"), log) }}
 	b.Outlet = &Side{retention: Retention, start: func() (backend, error) { return b.startOutlet(filepath.Join(dir, "outlet"), key, log) }}
-	if config.URL == "" {
+	if b.embedded = b.Outlet; config.URL == "" {
 		return b, nil
 	}
 	kind, hosts, _ := strings.Cut(config.URL, "://")
@@ -165,6 +170,7 @@ func (b *Broker) loadTrust() error {
 func (b *Broker) Close() error {
 	b.Intake.close()
 	b.Outlet.close()
+	b.embedded.close()
 	return nil
 }
 

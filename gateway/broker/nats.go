@@ -2,6 +2,7 @@ package broker
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -42,12 +43,15 @@ func (b *Broker) dialNATS() (backend, error) {
 func (c *natsClient) open(ctx context.Context, name string, retention time.Duration) (Topic, error) {
 	stream, err := c.js.Stream(ctx, name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		config := jetstream.StreamConfig{Name: name, Storage: jetstream.FileStorage, MaxAge: retention, AllowDirect: true}
+		// The description tells this stream from an earlier one of its name.
+		config := jetstream.StreamConfig{Name: name, Description: rand.Text(), Storage: jetstream.FileStorage, MaxAge: retention, AllowDirect: true}
 		if conn := c.js.Conn(); conn.ConnectedClusterName() != "" {
 			// A replica may lag, so reads go to the leader.
 			config.Replicas, config.AllowDirect = min(replicas, len(conn.Servers())), false
 		}
-		stream, err = c.js.CreateStream(ctx, config)
+		if stream, err = c.js.CreateStream(ctx, config); errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) { // by another gateway
+			stream, err = c.js.Stream(ctx, name)
+		}
 	}
 	return &natsTopic{c.js, stream, name}, err
 }

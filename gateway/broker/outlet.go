@@ -37,7 +37,7 @@ func (b *Broker) Address(ctx context.Context) (hosts []string, encrypted bool, e
 	if b.Kind == Kafka {
 		return b.hosts, b.trust != nil, nil
 	}
-	err = b.Outlet.use(ctx, func(_ context.Context, running backend) error {
+	err = b.embedded.use(ctx, func(_ context.Context, running backend) error {
 		o, _ := running.(*outlet)
 		host, port, err := net.SplitHostPort(o.server.Addr().String())
 		hosts = []string{net.JoinHostPort(cmp.Or(b.config.Host, host), port)}

@@ -10,6 +10,7 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"errors"
 	"log/slog"
 	"os"
 	"strings"
@@ -26,6 +27,8 @@ type Profile struct {
 	Name string
 	// NoWork leaves jobs and schedules to the other gateways.
 	NoWork bool
+	// Setup is what gateways must have alike to run together. One without any must be alone.
+	Setup string
 }
 
 // Member is a live gateway.
@@ -39,17 +42,15 @@ type Member struct {
 
 // Cluster is one gateway's place among those of its node.
 type Cluster struct {
-	// CatchUp, if set, is called with each lease that another gateway may have held before. It
-	// returns once this gateway knows all that the other did.
-	CatchUp func(context.Context) error
-
-	db      *sql.DB
-	log     *slog.Logger
-	self    Member
-	shared  bool
-	session atomic.Pointer[session]
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	db       *sql.DB
+	log      *slog.Logger
+	self     Member
+	setup    string
+	shared   bool
+	progress *progress
+	session  atomic.Pointer[session]
+	stop     context.CancelFunc
+	running  sync.WaitGroup
 
 	mu        sync.Mutex
 	turns     map[string]*turn
@@ -60,7 +61,7 @@ type Cluster struct {
 func Join(ctx context.Context, db *sql.DB, profile Profile, log *slog.Logger) (*Cluster, error) {
 	host, _ := os.Hostname() // only a label
 	c := &Cluster{
-		db: db, log: log, shared: store.IsPostgreSQL(db), stop: func() {}, turns: map[string]*turn{}, listeners: map[string][]func(string){},
+		db: db, log: log, setup: profile.Setup, shared: store.IsPostgreSQL(db), stop: func() {}, turns: map[string]*turn{}, listeners: map[string][]func(string){},
 		self: Member{strings.ToLower(rand.Text()[:12]), cmp.Or(profile.Name, host), !profile.NoWork, time.Now(), true},
 	}
 	if !c.shared {
@@ -75,6 +76,9 @@ func Join(ctx context.Context, db *sql.DB, profile Profile, log *slog.Logger) (*
 	}
 	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.running.Go(func() { c.stay(ctx, config) })
+	if err := c.checkCompany(ctx); err != nil {
+		return nil, errors.Join(err, c.Leave())
+	}
 	return c, nil
 }
 

@@ -20,18 +20,40 @@ const maxPoll = 250 * time.Millisecond
 // Lock waits for the lease of a name, which one goroutine of one gateway has at a time. The work
 // goes under held, which ends if the lease is lost. The caller then calls release.
 func (c *Cluster) Lock(ctx context.Context, name string) (held context.Context, release func(), err error) {
-	return c.lock(ctx, name, true)
+	return c.current(c.lock(ctx, name, true))
 }
 
 // TryLock is Lock without the wait.
 func (c *Cluster) TryLock(ctx context.Context, name string) (held context.Context, release func(), err error) {
-	return c.lock(ctx, name, false)
+	return c.current(c.lock(ctx, name, false))
+}
+
+// current lets a lease's holder begin once its index shows what the one before wrote.
+func (c *Cluster) current(held context.Context, release func(), err error) (context.Context, func(), error) {
+	if err == nil {
+		if err = c.CatchUp(held); err != nil {
+			release()
+		}
+	}
+	return held, release, err
 }
 
 // Do runs work under the lease of a name.
 func (c *Cluster) Do(ctx context.Context, name string, work func(context.Context) error) error {
 	held, release, err := c.Lock(ctx, name)
 	if err != nil {
+		return err
+	}
+	defer release()
+	return work(held)
+}
+
+// Try runs work under the lease of a name, unless someone else has it.
+func (c *Cluster) Try(ctx context.Context, name string, work func(context.Context) error) error {
+	held, release, err := c.TryLock(ctx, name)
+	if errors.Is(err, ErrTaken) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer release()
@@ -68,7 +90,7 @@ func (c *Cluster) lock(ctx context.Context, name string, wait bool) (context.Con
 		pass()
 		return ctx, nil, err
 	}
-	held, cancel := context.WithCancelCause(store.Fence(ctx, s.key))
+	held, cancel := context.WithCancelCause(store.Fence(context.WithValue(ctx, sessionKey{}, s), s.key))
 	unwatch := context.AfterFunc(s.alive, func() { cancel(context.Cause(s.alive)) })
 	release := sync.OnceFunc(func() {
 		unwatch()
@@ -76,12 +98,6 @@ func (c *Cluster) lock(ctx context.Context, name string, wait bool) (context.Con
 		s.unlock(key)
 		pass()
 	})
-	if c.CatchUp != nil {
-		if err := c.CatchUp(held); err != nil {
-			release()
-			return ctx, nil, err
-		}
-	}
 	return held, release, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -26,6 +27,8 @@ type session struct {
 	end   context.CancelCauseFunc
 	// news carries what other gateways tell.
 	news *pgx.Conn
+	// asked is when the last question that the server answered was put.
+	asked atomic.Pointer[time.Time]
 
 	mu    sync.Mutex
 	locks *pgx.Conn
@@ -38,11 +41,26 @@ func (s *session) ask(query string, args ...any) (answer bool, err error) {
 	defer s.mu.Unlock()
 	ctx, cancel := context.WithTimeout(s.alive, answerTimeout)
 	defer cancel()
+	asked := time.Now()
 	if err := s.locks.QueryRow(ctx, query, args...).Scan(&answer); err != nil {
 		s.end(fmt.Errorf("%w: %w", store.ErrLeaseLost, err))
 		return false, context.Cause(s.alive)
 	}
+	s.asked.Store(&asked)
 	return answer, nil
+}
+
+type sessionKey struct{}
+
+// Held fails if ctx is under a lease that may have passed to another gateway. It goes by the clock,
+// so it also stops a process that has just woken from a freeze. Stores other than the database ask
+// it before a write takes effect.
+func Held(ctx context.Context) error {
+	s, leased := ctx.Value(sessionKey{}).(*session)
+	if leased && (s.alive.Err() != nil || time.Since(*s.asked.Load()) > heartbeat+answerTimeout) {
+		return store.ErrLeaseLost
+	}
+	return nil
 }
 
 func (s *session) close() {
@@ -80,8 +98,8 @@ func (c *Cluster) connect(ctx context.Context, config *pgx.ConnConfig) (err erro
 	joining := new(pgx.Batch)
 	joining.Queue("SELECT pg_advisory_lock($1)", s.key)
 	joining.Queue("DELETE FROM gateways WHERE id = $1 OR NOT ("+alive+")", c.self.ID)
-	joining.Queue("INSERT INTO gateways (id, session, name, works, started_at) VALUES ($1, $2, $3, $4, $5)",
-		c.self.ID, s.key, c.self.Name, c.self.Works, c.self.Started.UnixMilli())
+	joining.Queue("INSERT INTO gateways (id, session, name, works, setup, started_at) VALUES ($1, $2, $3, $4, $5, $6)",
+		c.self.ID, s.key, c.self.Name, c.self.Works, c.setup, c.self.Started.UnixMilli())
 	if err = s.locks.SendBatch(ctx, joining).Close(); err == nil {
 		c.session.Store(s)
 	}

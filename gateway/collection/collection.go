@@ -10,13 +10,11 @@ package collection
 
 import (
 	"errors"
-	"path/filepath"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/jobs"
-	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/quality"
 )
@@ -33,12 +31,7 @@ type Service struct {
 
 // New returns the service, and registers its jobs and its part in verification.
 func New(p *platform.Platform, entries *catalog.Service, trouble *alerts.Service, checks *quality.Service) (*Service, error) {
-	dir := filepath.Join(p.Dir, "staging", "uploads")
-	blobs, err := lake.Open(dir, p.Keys)
-	if err != nil {
-		return nil, err
-	}
-	s := &Service{Platform: p, uploads: &uploads{dir, blobs}, pullers: map[string]Puller{}, alerts: trouble, quality: checks}
+	s := &Service{Platform: p, uploads: &uploads{p.Staging("uploads")}, pullers: map[string]Puller{}, alerts: trouble, quality: checks}
 	s.sources = map[string]source{rules.SourceUpload: s.uploads}
 	entries.CheckCopy(s.checkCopy)
 	entries.CheckResource(s.checkStructure)

@@ -148,7 +148,10 @@ func (p *Pull) succeed(ctx context.Context) error {
 		}
 	}
 	if p.Trigger == Scheduled && r.Report.Batches == 0 && r.Report.Mismatched == 0 {
-		if _, err := s.DB.ExecContext(ctx, "DELETE FROM runs WHERE task = $1 AND idle AND id <> $2; UPDATE runs SET idle = TRUE WHERE id = $2", r.Task, r.ID); err != nil {
+		if _, err := s.DB.ExecContext(ctx, "DELETE FROM runs WHERE task = $1 AND idle AND id <> $2", r.Task, r.ID); err != nil {
+			return err
+		}
+		if _, err := s.DB.ExecContext(ctx, "UPDATE runs SET idle = TRUE WHERE id = $1", r.ID); err != nil {
 			return err
 		}
 	}

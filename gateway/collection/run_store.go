@@ -71,6 +71,11 @@ func (s *Service) enqueue(ctx context.Context, r *run, request *string) (id stri
 		if err := tx.QueryRowContext(ctx, "SELECT id FROM runs WHERE request = $1", request).Scan(&id); !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
+		if r.Input.Trigger == Pushed { // every gateway that takes a push may wake its task
+			if err := tx.QueryRowContext(ctx, "SELECT id FROM runs WHERE entry = $1 AND task = $2 AND finished_at IS NULL", r.Entry, r.Task).Scan(&id); !errors.Is(err, sql.ErrNoRows) {
+				return err
+			}
+		}
 		waiting, err := store.Value[int](tx.QueryRowContext(ctx, "SELECT count(*) FROM runs WHERE entry = $1 AND finished_at IS NULL", r.Entry))
 		if err != nil {
 			return err

@@ -78,7 +78,7 @@ func (s *Service) Reschedule(ctx context.Context, who access.Principal, id strin
 	} else if task.Fetching == nil {
 		return Task{}, ErrOtherSource.New(rules.Sources.Label(task.Source))
 	}
-	_, err = s.DB.ExecContext(ctx, `UPDATE pulls SET schedule = $2, next_at = $3, silence = CASE WHEN $4 > 0 THEN $4 ELSE silence END WHERE task = $1`,
+	_, err = s.DB.ExecContext(ctx, `UPDATE pulls SET schedule = $2, next_at = $3, silence = CASE WHEN CAST($4 AS BIGINT) > 0 THEN $4 ELSE silence END WHERE task = $1`,
 		id, timing.Schedule, stored(nextAfter(timing.Schedule, time.Now())), int64(timing.SilenceMinutes)*time.Minute.Milliseconds())
 	if err != nil {
 		return Task{}, err

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +18,6 @@ const abandonedAfter = time.Hour
 
 // uploads is the source whose runs each read one staged file.
 type uploads struct {
-	dir   string
 	blobs *lake.Lake
 }
 
@@ -45,25 +41,11 @@ func (u *uploads) release(ctx context.Context, r *run) error {
 }
 
 // sweep deletes what a crash left between staging a file and queueing its run.
-func (u *uploads) sweep(needed []string) error {
-	err := filepath.WalkDir(u.dir, func(path string, entry fs.DirEntry, err error) error {
-		run, _, _ := strings.Cut(filepath.Base(filepath.Dir(path)), "-") // a run may stage several files
-		if err != nil || entry.IsDir() || slices.Contains(needed, run) {
-			return err
-		}
-		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < abandonedAfter {
-			return err
-		}
-		err = os.Remove(path) //nolint:gosec // the folder is the node's own
-		if folder := filepath.Dir(path); filepath.Base(filepath.Dir(folder)) == "staged" {
-			_ = os.Remove(folder) //nolint:gosec // likewise; it goes with its last file
-		}
-		return err
+func (u *uploads) sweep(ctx context.Context, needed []string) error {
+	return u.blobs.SweepStaged(ctx, time.Now().Add(-abandonedAfter), func(name string) bool {
+		run, _, _ := strings.Cut(name, "-") // a run may stage several files
+		return slices.Contains(needed, run)
 	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
 }
 
 func (u *uploads) open(ctx context.Context, r *run, p *plan) (feed, error) {

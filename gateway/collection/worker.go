@@ -12,6 +12,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
+	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -55,7 +56,7 @@ func (s *Service) sweep(ctx context.Context, _ *river.Job[sweepJob]) error {
 	if err != nil {
 		return err
 	}
-	return s.uploads.sweep(needed)
+	return s.uploads.sweep(ctx, needed)
 }
 
 // work takes a run to its end from wherever an earlier attempt left it. The order is: write the
@@ -79,6 +80,10 @@ func (s *Service) work(ctx context.Context, job *river.Job[runJob]) error {
 		} else if err != nil {
 			return err
 		}
+	}
+	// A backup that saw the run unfinished needs its file, which the sweep then takes.
+	if busy, err := platform.BackingUp(ctx, s.DB); err != nil || busy {
+		return err
 	}
 	return s.sources[r.source].release(ctx, r)
 }

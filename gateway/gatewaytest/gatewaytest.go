@@ -36,6 +36,8 @@ type Node struct {
 	Host *embedded.Node
 	// Queue chooses the broker from the next Resume on.
 	Queue broker.Config
+	// Stores says where the database and the lake are, likewise.
+	Stores gateway.Stores
 
 	t    testing.TB
 	dir  string
@@ -45,7 +47,7 @@ type Node struct {
 // Start runs a node on a new chain.
 func Start(t testing.TB) *Node {
 	t.Helper()
-	n := &Node{t: t, dir: t.TempDir()}
+	n := &Node{t: t, dir: t.TempDir(), Stores: newStores(t)}
 	n.Resume()
 	t.Cleanup(n.Stop)
 	return n
@@ -66,7 +68,7 @@ func (n *Node) Resume() {
 	n.conn, err = ledger.Local(link, mspID, certificate, key)
 	n.Must(err)
 	n.Gateway, err = gateway.Open(n.t.Context(), gateway.Config{
-		Dir: n.dir, Conn: n.conn, Queue: n.Queue, Log: log, Node: &ledgerpb.Node{Name: "市级节点", Kind: rules.NodeCity, Prefix: "310"},
+		Dir: n.dir, Conn: n.conn, Queue: n.Queue, Stores: n.Stores, Log: log, Node: &ledgerpb.Node{Name: "市级节点", Kind: rules.NodeCity, Prefix: "310"},
 		SignIn: accounts.Config{Basic: true},
 	})
 	n.Must(err)

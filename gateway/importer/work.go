@@ -36,6 +36,14 @@ func (a workArgs) InsertOpts() river.InsertOpts {
 
 // work starts from the top after a crash: entries that were saved by then are found unchanged.
 func (s *Service) work(ctx context.Context, job *river.Job[workArgs]) error {
+	if !job.Args.Preview { // the queue's one worker is only this gateway's
+		held, release, err := s.platform.Cluster.Lock(ctx, importQueue)
+		if err != nil {
+			return err
+		}
+		defer release()
+		ctx = held
+	}
 	upload, err := s.Get(ctx, job.Args.Who, job.Args.ID)
 	if fault.ErrNotFound.Is(err) || err == nil && !upload.Busy() {
 		return nil

@@ -22,6 +22,7 @@ type Change struct {
 
 // Before registers work that must be done before a block counts as applied. After a failure or a
 // crash it is given the same changes again. Reads during the call do not show them yet.
+// Only one of a node's gateways does it, so it belongs to the stores that they share.
 func (x *Index) Before(work func(changes []Change) error) { x.before = append(x.before, work) }
 
 // After registers work to do once a block's changes can be read, and before their writers are
@@ -76,15 +77,12 @@ func (x *Index) Extend(header *common.BlockHeader, items []Item) error {
 			return fmt.Errorf("block %d, transaction %s, key %s: %w", number, item.Place.Transaction, item.Key, err)
 		}
 	}
-	for _, work := range x.before {
-		if err := work(u.changes); err != nil {
-			return err
-		}
-	}
-
 	head.Height, head.Hash = number+1, blocks.HeaderHash(header)
 	if number == 0 {
 		head.Genesis = head.Hash
+	}
+	if err := x.prepare(head.Genesis, number, u.changes); err != nil {
+		return err
 	}
 	encoded, _ := json.Marshal(head) // numbers and bytes always encode
 	u.set(headKey, encoded)
@@ -97,6 +95,21 @@ func (x *Index) Extend(header *common.BlockHeader, items []Item) error {
 	}
 	x.head.Store(&head)
 	return nil
+}
+
+func (x *Index) prepare(chain []byte, block uint64, changes []Change) error {
+	effects := func() error {
+		for _, work := range x.before {
+			if err := work(changes); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if x.Once == nil {
+		return effects()
+	}
+	return x.Once(chain, block, effects)
 }
 
 // update gathers one block's writes to the index.

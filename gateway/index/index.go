@@ -45,6 +45,9 @@ type Head struct {
 
 // Index is safe for concurrent reads beside one caller of Apply.
 type Index struct {
+	// Once, if set, runs the work registered with Before for a block, unless another gateway has.
+	Once func(chain []byte, block uint64, effects func() error) error
+
 	db   *pebble.DB
 	head atomic.Pointer[Head]
 

@@ -78,7 +78,7 @@ func (p *Packer) add(ctx context.Context, mark string, a Attachment) error {
 // storeAs gives the file a further name in a lake under the same keys.
 func (a Attachment) storeAs(ctx context.Context, to *Lake, name string) error {
 	held := path.Join(a.holder.dir, a.file.Name)
-	return explain(held, copyStored(ctx, a.holder.lake.store, held, to.store, name))
+	return explain(held, CopyStored(ctx, a.holder.lake.store, held, to.store, name))
 }
 
 func (p *Packer) name() string { return fmt.Sprintf("parcel-%05d", len(p.writer.manifest.Parcels)+1) }

@@ -87,7 +87,7 @@ func (w *Writer) Attach(ctx context.Context, title string, content io.Reader) er
 func (w *Writer) Adopt(ctx context.Context, title string, staged *Staged) error {
 	file := staged.File
 	file.Name, file.Title = w.nextAttachment(), title
-	if err := copyStored(ctx, staged.store, staged.name, w.lake.store, path.Join(w.dir, file.Name)); err != nil {
+	if err := CopyStored(ctx, staged.store, staged.name, w.lake.store, path.Join(w.dir, file.Name)); err != nil {
 		return err
 	}
 	w.manifest.Attachments = append(w.manifest.Attachments, file)

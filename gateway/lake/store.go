@@ -39,6 +39,12 @@ type Stored struct {
 // Store returns where the lake's files lie, as they are stored.
 func (l *Lake) Store() Store { return l.store }
 
+// StagingFolder is where a lake in an object store also has the files that are on their way in.
+const StagingFolder = "staging"
+
+// Below is a folder of a store, as a store of its own.
+func Below(whole Store, folder string) Store { return subStore{whole, folder} }
+
 // Upload is a file being written to a Store.
 type Upload interface {
 	io.Writer
@@ -111,8 +117,8 @@ func (f Folder) List(ctx context.Context, folder string) iter.Seq2[Stored, error
 	}
 }
 
-// copyStored copies a file as it is stored. Within one disk, that is a second name for it.
-func copyStored(ctx context.Context, from Store, name string, to Store, copyName string) error {
+// CopyStored copies a file as it is stored. Within one disk, that is a second name for it.
+func CopyStored(ctx context.Context, from Store, name string, to Store, copyName string) error {
 	from, name = outermost(from, name)
 	to, copyName = outermost(to, copyName)
 	source, local := from.(Folder)

@@ -11,7 +11,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -53,8 +52,6 @@ type Service struct {
 	catalog  *catalog.Service
 	sharing  *sharing.Service
 	dial     inbox.Dial
-	// settling is held while entries are brought into step, and never across a call to a partner.
-	settling sync.Mutex
 }
 
 // New registers the schedule. Call it before the queue starts.

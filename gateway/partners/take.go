@@ -49,8 +49,12 @@ func (s *Service) Take(ctx context.Context, who access.Principal, id string, doc
 
 // take stores what was said before acting on it, so that a crash or a refusal loses nothing.
 func (s *Service) take(ctx context.Context, p Partner, records []record, taken *Taken) error {
-	s.settling.Lock()
-	defer s.settling.Unlock()
+	// The lease is held while entries are brought into step, and never across a call to a partner.
+	ctx, release, err := s.platform.Cluster.Lock(ctx, "partners' entries")
+	if err != nil {
+		return err
+	}
+	defer release()
 	origin, err := s.origin()
 	if err != nil {
 		return err

@@ -62,7 +62,7 @@ func (s *Serials) take(ctx context.Context, series string) (int64, error) {
 			size = min(16*r.size, maxReserved)
 		}
 		end, err := store.Value[int64](s.db.QueryRowContext(ctx, `
-			INSERT INTO serials (name, next) VALUES ($1, 1 + $2)
+			INSERT INTO serials (name, next) VALUES ($1, 1 + CAST($2 AS BIGINT))
 			ON CONFLICT (name) DO UPDATE SET next = serials.next + $2 RETURNING next`, series, size))
 		if err != nil {
 			return 0, err

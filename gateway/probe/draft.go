@@ -33,7 +33,11 @@ func (s *Service) Draft(ctx context.Context, p access.Principal, id string, r Re
 	if err != nil {
 		return Report{}, err
 	}
-	defer s.lock(from.Agency)()
+	ctx, release, err := s.lock(ctx, from.Agency)
+	if err != nil {
+		return Report{}, err
+	}
+	defer release()
 	conn, err := s.read(ctx, id)
 	if err != nil {
 		return Report{}, err

@@ -11,7 +11,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -32,7 +31,6 @@ type Service struct {
 	sources  *source.Service
 	catalog  *catalog.Service
 	inbox    *inbox.Service
-	locks    sync.Map // agency to *sync.Mutex
 }
 
 // New joins the probe to verification and to the schedule. Call it before the jobs start.
@@ -58,11 +56,8 @@ func (s *Service) followMergers(changes []index.Change) error {
 }
 
 // lock lets one request at a time work for an agency, so that two cannot both draft the same table.
-func (s *Service) lock(agency string) (unlock func()) {
-	stored, _ := s.locks.LoadOrStore(agency, new(sync.Mutex))
-	lock, _ := stored.(*sync.Mutex)
-	lock.Lock()
-	return lock.Unlock
+func (s *Service) lock(ctx context.Context, agency string) (held context.Context, release func(), err error) {
+	return s.platform.Cluster.Lock(ctx, "probing "+agency)
 }
 
 // Setup is a source with the way it is watched.

@@ -59,7 +59,11 @@ func (s *Service) DraftFile(ctx context.Context, p access.Principal, r Sample, f
 		return Report{}, err
 	}
 	found.Name = filename
-	defer s.lock(agency)()
+	ctx, release, err := s.lock(ctx, agency)
+	if err != nil {
+		return Report{}, err
+	}
+	defer release()
 	d, planned := s.drafter(p, agency), &plan{shape: found}
 	if r.Code != "" {
 		err = d.revise(planned, r.Code)

@@ -138,7 +138,11 @@ func (s *Service) Link(ctx context.Context, p access.Principal, id string, link 
 	if err != nil {
 		return Probe{}, err
 	}
-	defer s.lock(from.Agency)()
+	ctx, release, err := s.lock(ctx, from.Agency)
+	if err != nil {
+		return Probe{}, err
+	}
+	defer release()
 	if link.Code != "" {
 		item, err := s.catalog.Find(p, link.Code)
 		if err != nil {

@@ -100,8 +100,12 @@ func (s *Service) Check(ctx context.Context, p access.Principal, id string) (Pro
 }
 
 func (s *Service) check(ctx context.Context, from source.Source) error {
-	defer s.lock(from.Agency)()
-	err := s.refresh(ctx, from.ID)
+	ctx, release, err := s.lock(ctx, from.Agency)
+	if err != nil {
+		return err
+	}
+	defer release()
+	err = s.refresh(ctx, from.ID)
 	if err == nil {
 		err = s.raise(ctx, from.ID)
 	}

@@ -8,7 +8,6 @@ package quality
 
 import (
 	"context"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -35,8 +34,7 @@ type Service struct {
 // New returns the service, and has the catalog refuse expressions that do not compile.
 func New(p *platform.Platform, entries *catalog.Service) *Service {
 	entries.CheckRules(Validate)
-	dir := filepath.Join(p.Dir, "staging", "trials")
-	s := &Service{platform: p, entries: entries, trials: lake.New(lake.Folder(dir), p.Keys, dir), trying: semaphore.NewWeighted(maxTrials)}
+	s := &Service{platform: p, entries: entries, trials: p.Staging("trials"), trying: semaphore.NewWeighted(maxTrials)}
 	jobs.Handle(p.Jobs, s.sweep)
 	p.Jobs.Every(time.Hour, sweepJob{})
 	return s

@@ -18,6 +18,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
@@ -161,6 +162,9 @@ func (s *Store) List(ctx context.Context, folder string) iter.Seq2[lake.Stored, 
 // Remove implements lake.Store.
 func (s *Store) Remove(ctx context.Context, name string) error {
 	remove := func(name string) error {
+		if err := cluster.Held(ctx); err != nil {
+			return err
+		}
 		return failed(ctx, name, s.core.RemoveObject(ctx, s.bucket, s.key(name), minio.RemoveObjectOptions{}))
 	}
 	var removing errgroup.Group

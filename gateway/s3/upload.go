@@ -10,6 +10,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 )
 
@@ -97,6 +98,9 @@ func (u *upload) Commit() (err error) {
 		if err := u.sending.Wait(); err != nil {
 			return err
 		}
+	}
+	if err := cluster.Held(u.ctx); err != nil {
+		return err
 	}
 	s := u.store
 	ctx, cancel := context.WithTimeout(u.ctx, requestTimeout)

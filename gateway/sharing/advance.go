@@ -108,7 +108,7 @@ func settleSubscription(ctx context.Context, tx *sql.Tx, r *request) (err error)
 func (s *Service) afterRequest(r *request) error {
 	x := s.platform.Index.Reader()
 	if grant := x.Record(ledgerpb.GrantKey(r.grant)).GetGrant(); x.Err == nil && r.Destination != "" {
-		s.followers.touch(grant.Entry)
+		s.Touch(grant.Entry)
 	}
 	return x.Err
 }

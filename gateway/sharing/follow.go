@@ -25,7 +25,13 @@ func (s *Service) Follow(work func(ctx context.Context, entry string) error) {
 }
 
 // Touch has the followers look at an entry soon.
-func (s *Service) Touch(entry string) { s.followers.touch(entry) }
+func (s *Service) Touch(entry string) {
+	s.followers.touch(entry)
+	s.platform.Cluster.TellOf(context.Background(), touched, entry)
+}
+
+// touched carries a Touch to the gateway that runs the followers.
+const touched = "entry touched"
 
 func (f *followers) notice(changes []index.Change, _ uint64) {
 	for _, change := range changes {
@@ -67,6 +73,7 @@ func (s *Service) Continue(ctx context.Context) {
 		changed := f.changed
 		f.changed = map[string]bool{}
 		f.mu.Unlock()
+		_ = s.platform.Cluster.CatchUp(ctx) // a block that comes later touches its entries itself
 		for entry := range changed {
 			for _, work := range f.told {
 				if err := work(ctx, entry); err != nil && ctx.Err() == nil {

@@ -21,7 +21,7 @@ type governance struct {
 }
 
 func (s *Service) govern(directory *agencies.Service, applications *apps.Service, box *inbox.Service) {
-	s.agencies, s.apps, s.inbox, s.meters.db = directory, applications, box, s.platform.DB
+	s.agencies, s.apps, s.inbox, s.meters.db, s.meters.cluster = directory, applications, box, s.platform.DB, s.platform.Cluster
 	s.permits.platform, s.permits.read, s.permits.kept = s.platform, s.fromLedger, map[string]*keptPermit{}
 	s.platform.Index.After(s.permits.drop)
 	box.Track(s.track)

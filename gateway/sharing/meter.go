@@ -7,9 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/catalogchain/catalogchain/gateway/calendar"
+	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -34,12 +33,13 @@ var unitNames = map[string]fault.Text{unitCalls: {EN: "calls", ZH: "次调用"},
 
 // meters holds the meter of each grant that has been used.
 type meters struct {
-	db  *sql.DB
-	all sync.Map
+	db      *sql.DB
+	cluster *cluster.Cluster
+	all     sync.Map
 }
 
 func (m *meters) of(grant string) *meter {
-	found, _ := m.all.LoadOrStore(grant, &meter{db: m.db, grant: grant, calls: lease{unit: unitCalls}, rows: lease{unit: unitRows}})
+	found, _ := m.all.LoadOrStore(grant, &meter{db: m.db, cluster: m.cluster, grant: grant, calls: lease{unit: unitCalls}, rows: lease{unit: unitRows}})
 	return found.(*meter)
 }
 
@@ -47,11 +47,12 @@ func (m *meters) of(grant string) *meter {
 // and a restart keeps it. A meter books ahead there, by a little more as use grows, and spends from
 // memory. A crash can thus cost a grant some of its day's quota, and never gives it more.
 type meter struct {
-	db    *sql.DB
-	grant string
+	db      *sql.DB
+	cluster *cluster.Cluster
+	grant   string
 
 	mu          sync.Mutex
-	pace        *rate.Limiter
+	pace        *cluster.Pace
 	day         string
 	dayEnds     time.Time
 	calls, rows lease
@@ -70,11 +71,12 @@ func (m *meter) take(ctx context.Context, terms *ledgerpb.Terms, now time.Time, 
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if terms.Rate > 0 && calls > 0 {
-		if m.pace == nil || m.pace.Burst() != int(terms.Rate) {
-			m.pace = rate.NewLimiter(rate.Limit(terms.Rate), int(terms.Rate))
+		if m.pace == nil || m.pace.PerSecond != int(terms.Rate) {
+			m.pace = m.cluster.NewPace("grant "+m.grant, int(terms.Rate))
 		}
-		// The limiter wants times in order, which those taken before the lock are not.
-		if !m.pace.AllowN(time.Now(), int(calls)) {
+		if allowed, err := m.pace.Allow(ctx, int(calls)); err != nil {
+			return err
+		} else if !allowed {
 			return ErrRate.New(terms.Rate)
 		}
 	}

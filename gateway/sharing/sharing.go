@@ -45,6 +45,7 @@ func New(p *platform.Platform, c *catalog.Service, a *accounts.Service, applicat
 	s.govern(directory, applications, box)
 	s.followers.wake, s.followers.changed = make(chan struct{}, 1), map[string]bool{}
 	s.Follow(s.advanceAll)
+	p.Cluster.ListenFor(touched, s.followers.touch)
 	p.Index.After(s.followers.notice)
 	p.Index.Before(s.announceWithdrawals)
 	jobs.Handle(p.Jobs, s.prepare)

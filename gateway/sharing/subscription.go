@@ -96,7 +96,7 @@ func (s *Service) Subscribe(ctx context.Context, p access.Principal, grant strin
 	if err != nil {
 		return Subscription{}, err
 	}
-	s.followers.touch(permit.Entry.Code)
+	s.Touch(permit.Entry.Code)
 	return s.Subscription(ctx, p, id)
 }
 
@@ -149,7 +149,7 @@ func (s *Service) Control(ctx context.Context, p access.Principal, id string, in
 	if err != nil {
 		return Subscription{}, err
 	}
-	s.followers.touch(sub.Entry)
+	s.Touch(sub.Entry)
 	return s.Subscription(ctx, p, id)
 }
 

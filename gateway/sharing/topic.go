@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -21,9 +20,6 @@ import (
 // topics is the part of the service that delivers by message queue.
 type topics struct {
 	broker *broker.Broker
-	locks  sync.Map // a grant's id to the *sync.Mutex of whoever writes to its topic
-	// readers is held while Kafka is told who may read.
-	readers sync.Mutex
 }
 
 // UseBroker gives grants their topics. Call it before the node starts.
@@ -34,11 +30,11 @@ func (s *Service) UseBroker(b *broker.Broker) {
 
 func topicName(grant string) string { return "grant-" + grant }
 
-func (t *topics) lockOf(grant string) *sync.Mutex {
-	kept, _ := t.locks.LoadOrStore(grant, new(sync.Mutex))
-	lock, _ := kept.(*sync.Mutex)
-	return lock
-}
+// topicLease is held by whoever writes to a grant's topic.
+func topicLease(grant string) string { return "topic " + grant }
+
+// readersLease is held while Kafka is told who may read.
+const readersLease = "kafka readers"
 
 // admitToTopic checks a person's call to fill a topic. No row reaches the person, so the grant's
 // roles and allow-list apply to whoever connects.
@@ -95,13 +91,16 @@ func (s *Service) openTopic(ctx context.Context, permit *Permit) (broker.Topic, 
 func (s *Service) sendTopic(ctx context.Context, r *request, permit *Permit) error {
 	first, err := store.Value[string](s.platform.DB.QueryRowContext(ctx,
 		"SELECT id FROM delivery_requests WHERE grant_id = $1 AND state = $2 ORDER BY created_at, id LIMIT 1", r.grant, Preparing))
-	lock := s.topics.lockOf(r.grant)
 	if err != nil {
 		return err
-	} else if first != r.id || !lock.TryLock() { // deliveries take turns, or their parts would mix
+	}
+	ctx, release, err := s.platform.Cluster.TryLock(ctx, topicLease(r.grant))
+	if err == nil {
+		defer release()
+	}
+	if err != nil || first != r.id { // deliveries take turns, or their parts would mix
 		return river.JobSnooze(200 * time.Millisecond)
 	}
-	defer lock.Unlock()
 	topic, err := s.openTopic(ctx, permit)
 	if err != nil {
 		return err

@@ -54,12 +54,12 @@ func (s *Service) describeTopic(ctx context.Context, permit *Permit) (t Topic, e
 
 // align opens a topic under a permit's terms. If a delivery is under way, that has done so, or is
 // about to be stopped by its watch.
-func (s *Service) align(ctx context.Context, permit *Permit) (err error) {
-	if lock := s.topics.lockOf(permit.Grant.Id); lock.TryLock() {
-		defer lock.Unlock()
-		_, err = s.openTopic(ctx, permit)
-	}
-	return err
+func (s *Service) align(ctx context.Context, permit *Permit) error {
+	err := s.platform.Cluster.Try(ctx, topicLease(permit.Grant.Id), func(ctx context.Context) error {
+		_, err := s.openTopic(ctx, permit)
+		return err
+	})
+	return cmp.Or(err, s.topics.broker.Refresh(ctx, topicName(permit.Grant.Id), 0))
 }
 
 func (s *Service) mayConnect(ctx context.Context, caller apps.Caller, grant string, from netip.Addr, calls uint64) (*Permit, error) {
@@ -111,8 +111,11 @@ func (s *Service) Connect(ctx context.Context, secret, grant string) (Topic, err
 	} else if others >= maxKafkaReaders {
 		return Topic{}, fault.ErrTooMany.New(maxKafkaReaders)
 	}
-	s.topics.readers.Lock()
-	defer s.topics.readers.Unlock()
+	ctx, release, err := s.platform.Cluster.Lock(ctx, readersLease)
+	if err != nil {
+		return Topic{}, err
+	}
+	defer release()
 	err = s.platform.DB.QueryRowContext(ctx, `INSERT INTO kafka_readers (grant_id, credential, address) VALUES ($1, $2, $3)
 		ON CONFLICT (grant_id, credential, address) DO UPDATE SET admitted = FALSE RETURNING host`, grant, reader.credential, reader.address).Scan(&reader.host)
 	if err == nil {

@@ -36,10 +36,7 @@ func (s *Service) GuardTopics(ctx context.Context) {
 func (s *Service) reviewTopics(ctx context.Context, aligned map[string]*Permit) error {
 	grants, err := store.All(ctx, s.platform.DB, store.Value[string], "SELECT grant_id FROM grant_topics")
 	for _, id := range grants {
-		if lock := s.topics.lockOf(id); lock.TryLock() {
-			err = errors.Join(err, s.reviewTopic(ctx, id, aligned))
-			lock.Unlock()
-		}
+		err = errors.Join(err, s.platform.Cluster.Try(ctx, topicLease(id), func(ctx context.Context) error { return s.reviewTopic(ctx, id, aligned) }))
 	}
 	return err
 }
@@ -82,8 +79,11 @@ func (s *Service) reviewReaders(ctx context.Context) error {
 	if s.topics.broker.Kind != broker.Kafka {
 		return nil
 	}
-	s.topics.readers.Lock()
-	defer s.topics.readers.Unlock()
+	ctx, release, err := s.platform.Cluster.Lock(ctx, readersLease)
+	if err != nil {
+		return err
+	}
+	defer release()
 	readers, err := store.All(ctx, s.platform.DB, func(row store.Row) (r kafkaReader, err error) {
 		err = row.Scan(&r.grant, &r.credential, &r.address, &r.host, &r.admitted)
 		return r, err
@@ -120,7 +120,7 @@ func (s *Service) review(ctx context.Context, r kafkaReader) error {
 	const where = " WHERE grant_id = $1 AND credential = $2 AND address = $3"
 	b := s.topics.broker
 	note := func(statement string, more ...any) error {
-		_, err := s.platform.DB.ExecContext(ctx, statement+where, append([]any{r.grant, r.credential, r.address}, more...)...)
+		_, err := s.platform.DB.ExecContext(ctx, statement, append([]any{r.grant, r.credential, r.address}, more...)...)
 		return err
 	}
 	host, ended := s.hostFor(ctx, r)
@@ -134,18 +134,18 @@ func (s *Service) review(ctx context.Context, r kafkaReader) error {
 		if err := b.Enrol(ctx, r.pass().User, ""); err != nil {
 			return err
 		}
-		return note("DELETE FROM kafka_readers")
+		return note("DELETE FROM kafka_readers" + where)
 	case host == r.host && (r.admitted || host == ""):
 		return nil
 	}
 	if r.host = host; host == "" {
-		return note("UPDATE kafka_readers SET host = '', admitted = FALSE")
+		return note("UPDATE kafka_readers SET host = '', admitted = FALSE" + where)
 	}
-	if err := note("UPDATE kafka_readers SET host = $4, admitted = FALSE", host); err != nil {
+	if err := note("UPDATE kafka_readers SET host = $4, admitted = FALSE"+where, host); err != nil {
 		return err
 	}
 	if err := b.Admit(ctx, r.pass()); err != nil {
 		return err
 	}
-	return note("UPDATE kafka_readers SET admitted = TRUE")
+	return note("UPDATE kafka_readers SET admitted = TRUE" + where)
 }

@@ -68,6 +68,7 @@ func Connection(ctx context.Context, db *sql.DB) (config *pgx.ConnConfig, err er
 	defer func() { _ = conn.Close() }()
 	err = conn.Raw(func(raw any) error {
 		config = raw.(*stdlib.Conn).Conn().Config()
+		config.OnNotification = nil // which would pass a new connection's news to this one
 		return nil
 	})
 	return config, err
@@ -84,9 +85,9 @@ DO $$ DECLARE t name; BEGIN
 	END LOOP;
 END $$`
 
-// The tables that hold the node's data: not those of the libraries, nor the list of its gateways.
+// The tables that hold the node's data: not those of the libraries, nor those by which its gateways keep in step.
 const (
-	ownTables      = `name NOT LIKE 'river%' AND name NOT LIKE 'sqlite%' AND name NOT IN ('goose_db_version', 'gateways')`
+	ownTables      = `name NOT LIKE 'river%' AND name NOT LIKE 'sqlite%' AND name NOT LIKE 'goose%' AND name NOT LIKE 'gateway%'`
 	postgresTables = `SELECT name FROM pg_class c, CAST(relname AS TEXT) name
 		WHERE relkind = 'r' AND relnamespace = CAST(current_schema() AS regnamespace) AND ` + ownTables
 )

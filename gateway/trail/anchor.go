@@ -43,10 +43,14 @@ func Batch(anchor *ledgerpb.Anchor) *ledgerpb.Batch {
 // lakeID groups the parts by all but the last three digits of their ids, which keeps folders small.
 func lakeID(kind, id string) string { return "logs/" + kind + "/" + id[:max(len(id)-3, 1)] + "/" + id }
 
-// seal moves the parts that have ended into the lake.
-func (l *Log) seal(ctx context.Context) error {
-	l.sealing.Lock()
-	defer l.sealing.Unlock()
+// seal moves into the lake the parts that have ended, and those of any gateway's from before a minute.
+func (l *Log) seal(ctx context.Context, before int64) error {
+	return l.platform.Cluster.Do(ctx, "sealing "+l.kind.Name, func(ctx context.Context) error {
+		return errors.Join(l.sealFiles(ctx), l.sealShared(ctx, before))
+	})
+}
+
+func (l *Log) sealFiles(ctx context.Context) error {
 	files, err := os.ReadDir(l.dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -57,15 +61,26 @@ func (l *Log) seal(ctx context.Context) error {
 		ended := l.writing[id] == nil
 		l.mu.Unlock()
 		if isJournal && ended {
-			err = errors.Join(err, l.sealPart(ctx, id))
+			err = errors.Join(err, l.sealFile(ctx, id))
 		}
 	}
 	return err
 }
 
-// sealPart writes the batch, then the database, and deletes the journal last. After a crash at any
+func (l *Log) sealFile(ctx context.Context, id string) error {
+	journal, err := os.ReadFile(l.journalPath(id))
+	if err == nil {
+		err = l.sealPart(ctx, id, journal)
+	}
+	if err != nil {
+		return err
+	}
+	return durable.RemoveAll(l.journalPath(id))
+}
+
+// sealPart writes the batch, then the database; the journal is deleted last. After a crash at any
 // point it can run again, and the ledger hears only of the batch that the database names.
-func (l *Log) sealPart(ctx context.Context, id string) error {
+func (l *Log) sealPart(ctx context.Context, id string, journal []byte) error {
 	db := l.platform.DB
 	sealed, err := store.Value[bool](db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM log_parts WHERE id = $1)", id))
 	if err != nil {
@@ -77,13 +92,13 @@ func (l *Log) sealPart(ctx context.Context, id string) error {
 		return err
 	}
 	if !sealed && !anchored.Found() {
-		part, err := l.writeBatch(ctx, id)
+		part, err := l.writeBatch(ctx, id, journal)
 		if err != nil {
 			return fmt.Errorf("%s: %w", l.journalPath(id), err)
 		}
 		if part.anchor.Damaged {
 			l.platform.Log.Error("lines of a log cannot be read; the anchor says so, and the file is kept", "file", l.journalPath(id)+".damaged")
-			if err := durable.Link(l.journalPath(id), l.journalPath(id)+".damaged"); err != nil && !errors.Is(err, fs.ErrExist) {
+			if err := durable.WriteFile(l.journalPath(id)+".damaged", journal); err != nil {
 				return err
 			}
 		}
@@ -92,7 +107,7 @@ func (l *Log) sealPart(ctx context.Context, id string) error {
 		}
 		l.setDue()
 	}
-	return durable.RemoveAll(l.journalPath(id))
+	return nil
 }
 
 // part is what is kept of a part besides its lines.
@@ -101,7 +116,7 @@ type part struct {
 	sums   map[string]*Sum
 }
 
-func (l *Log) writeBatch(ctx context.Context, id string) (*part, error) {
+func (l *Log) writeBatch(ctx context.Context, id string, journal []byte) (*part, error) {
 	spec := lake.Spec{ID: lakeID(l.kind.Name, id), Entry: l.kind.Name, Mode: lake.Append}
 	for _, name := range l.kind.Columns {
 		spec.Columns = append(spec.Columns, lake.Column{Name: name, Type: lake.Text})
@@ -120,7 +135,7 @@ func (l *Log) writeBatch(ctx context.Context, id string) (*part, error) {
 		describe = l.kind.Describe(p.anchor)
 	}
 	var line Line
-	err = l.read(id, func(row *lake.Row) error {
+	err = l.read(id, journal, func(row *lake.Row) error {
 		line = lineOf(row, line.Details[:0])
 		p.count(line)
 		describe(line)
@@ -174,8 +189,11 @@ func (p *part) save(ctx context.Context, tx *sql.Tx) error {
 
 // anchor sends the ledger each part that it does not have.
 func (l *Log) anchor(ctx context.Context) error {
-	l.anchoring.Lock()
-	defer l.anchoring.Unlock()
+	ctx, release, err := l.platform.Cluster.Lock(ctx, "anchoring "+l.kind.Name)
+	if err != nil {
+		return err
+	}
+	defer release()
 	db := l.platform.DB
 	waiting, err := store.All(ctx, db, store.Value[string], "SELECT id FROM log_parts WHERE kind = $1 AND record IS NOT NULL ORDER BY first_at", l.kind.Name)
 	for _, id := range waiting {
@@ -196,6 +214,9 @@ func (l *Log) record(ctx context.Context, id string) (*ledgerpb.Anchor, error) {
 	// In this order, because the database forgets the record once the index has it.
 	waiting, err := store.Value[[]byte](l.platform.DB.QueryRowContext(ctx, "SELECT record FROM log_parts WHERE id = $1 AND kind = $2", id, l.kind.Name))
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, err
+	}
+	if err := l.platform.Cluster.CatchUp(ctx); err != nil {
 		return nil, err
 	}
 	item, err := l.platform.Index.Get(ledgerpb.AnchorKey(id))

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ const (
 type journal struct {
 	id     string
 	minute int64
-	file   *os.File
+	file   medium
 	wake   chan struct{} // signalled for each round, and closed when the part ends
 	hurry  chan struct{} // signalled when someone waits for the round
 	closed chan struct{} // closed with the file
@@ -41,10 +42,38 @@ type journal struct {
 	sealer         *keys.Series
 	lines          int64
 	subjects       map[string]bool
-	written, size  int
+	written        int
 	encoded, frame []byte
 	round          *round
 }
+
+// medium is where a journal lies.
+type medium interface {
+	append(frame []byte) error
+	// sync makes the bytes before end last. It may run beside append.
+	sync(end int) error
+	close()
+}
+
+// localFile is a journal on this gateway's disk.
+type localFile struct {
+	*os.File
+	written, size int
+}
+
+func (f *localFile) append(frame []byte) error {
+	end := f.written + len(frame)
+	if end > f.size {
+		frame = append(frame, make([]byte, min(max(end, leastGrowth), mostGrowth))...)
+		f.size = f.written + len(frame)
+	}
+	_, err := f.WriteAt(frame, int64(f.written))
+	f.written = end
+	return err
+}
+
+func (f *localFile) sync(int) error { return syncData(f.File) }
+func (f *localFile) close()         { _ = f.Close() } // every write was in a round
 
 // round is the lines of one sync.
 type round struct {
@@ -65,7 +94,10 @@ func (l *Log) journalPath(id string) string { return filepath.Join(l.dir, id+jou
 
 func (l *Log) purpose(id string) string { return "log " + l.kind.Name + " " + id }
 
-func (l *Log) startJournal(id string, now time.Time) (*journal, error) {
+func (l *Log) create(ctx context.Context, id string, minute int64) (medium, error) {
+	if l.platform.Cluster.Shared() {
+		return l.createShared(ctx, id, minute)
+	}
 	if err := durable.MkdirAll(l.dir); err != nil {
 		return nil, err
 	}
@@ -75,6 +107,14 @@ func (l *Log) startJournal(id string, now time.Time) (*journal, error) {
 	}
 	if err := durable.SyncDir(l.dir); err != nil {
 		return nil, errors.Join(err, file.Close())
+	}
+	return &localFile{File: file}, nil
+}
+
+func (l *Log) startJournal(ctx context.Context, id string, now time.Time) (*journal, error) {
+	file, err := l.create(ctx, id, now.Unix()/60)
+	if err != nil {
+		return nil, err
 	}
 	j := &journal{
 		id: id, minute: now.Unix() / 60, file: file, subjects: map[string]bool{}, frame: append([]byte(journalMagic), journalFormat),
@@ -92,15 +132,11 @@ func (l *Log) write(j *journal, line *Line) error {
 	frame := j.sealer.Append(append(j.frame, make([]byte, frameHeader)...), uint64(j.lines), j.encoded)
 	length := uint32(len(frame) - len(j.frame) - frameHeader)
 	binary.BigEndian.PutUint64(frame[len(j.frame):], uint64(length)<<32|uint64(^length))
-	end := j.written + len(frame)
-	if j.frame = frame[:0]; end > j.size {
-		frame = append(frame, make([]byte, min(max(end, leastGrowth), mostGrowth))...)
-		j.size = j.written + len(frame)
-	}
-	if _, err := j.file.WriteAt(frame, int64(j.written)); err != nil {
+	j.frame = frame[:0]
+	if err := j.file.append(frame); err != nil {
 		return err
 	}
-	j.written, j.lines, j.subjects[line.Subject] = end, j.lines+1, true
+	j.written, j.lines, j.subjects[line.Subject] = j.written+len(frame), j.lines+1, true
 	if j.round == nil {
 		j.round = &round{done: make(chan struct{})}
 		j.wake <- struct{}{} // sync took the last signal before it took the last round
@@ -118,12 +154,14 @@ func (l *Log) sync(j *journal) {
 		case <-time.After(syncAfter):
 		}
 		l.mu.Lock()
-		r := j.round
+		r, end := j.round, j.written
 		j.round = nil
 		l.mu.Unlock()
 		if err == nil {
-			if err = syncData(j.file); err != nil {
-				l.platform.Log.Error("a log could not be synced, and its latest lines may be lost", "file", j.file.Name(), "error", err)
+			if err = j.file.sync(end); err != nil {
+				if !errors.Is(err, errClosed) {
+					l.platform.Log.Error("a log could not be synced, and its latest lines may be lost", "log", l.kind.Name, "part", j.id, "error", err)
+				}
 				l.mu.Lock()
 				if l.open == j {
 					l.endPart()
@@ -134,7 +172,7 @@ func (l *Log) sync(j *journal) {
 		r.err = err
 		close(r.done)
 	}
-	_ = j.file.Close() // every write was in a round
+	j.file.close()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.writing, j.id)
@@ -147,11 +185,7 @@ var errDamaged = errors.New("the journal is damaged")
 
 // read passes on a journal's lines. If the last frame is unreadable, a crash cut it short before it
 // was synced, and it is passed over.
-func (l *Log) read(id string, use func(*lake.Row) error) error {
-	stored, err := os.ReadFile(l.journalPath(id))
-	if err != nil {
-		return err
-	}
+func (l *Log) read(id string, stored []byte, use func(*lake.Row) error) error {
 	blank := func(b []byte) bool { return len(bytes.TrimLeft(b, "\x00")) == 0 }
 	rest, known := bytes.CutPrefix(stored, []byte(journalMagic))
 	switch {

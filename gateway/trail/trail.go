@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -95,8 +96,6 @@ type Log struct {
 	writing map[string]*journal // by id: the open one, and those finishing their last sync
 	due     bool                // something may need sealing or anchoring
 	stopped bool
-
-	sealing, anchoring sync.Mutex
 }
 
 // New returns a log. Its owner calls Run.
@@ -109,21 +108,31 @@ func (l *Log) Name() string { return l.kind.Name }
 
 // Append adds a line, and returns its id once it would survive a power cut. Lines that come while
 // one sync is under way share the next. A caller that has given up is still logged.
-func (l *Log) Append(ctx context.Context, line Line) (string, error) { return l.add(ctx, &line, true) }
+func (l *Log) Append(_ context.Context, line Line) (string, error) { return l.add(&line, true) }
 
 // AppendUnsynced is Append without the wait for the disk. The line already survives the death of the
 // process, and is synced within a tenth of a second.
-func (l *Log) AppendUnsynced(ctx context.Context, line Line) (string, error) {
-	return l.add(ctx, &line, false)
+func (l *Log) AppendUnsynced(_ context.Context, line Line) (string, error) {
+	return l.add(&line, false)
 }
 
-func (l *Log) add(ctx context.Context, line *Line, wait bool) (string, error) {
+func (l *Log) add(line *Line, wait bool) (string, error) {
+	// A journal in the database has a line only once it is synced.
+	wait = wait || l.platform.Cluster.Shared()
+	for reopened := 0; ; reopened++ {
+		if id, err := l.addOnce(line, wait); !errors.Is(err, errClosed) || reopened == maxReopenings {
+			return id, err
+		}
+	}
+}
+
+func (l *Log) addOnce(line *Line, wait bool) (string, error) {
 	if fixedColumns+len(line.Details) != len(l.kind.Columns) {
 		return "", fmt.Errorf("a line of %s has %d details", l.kind.Name, len(line.Details))
 	}
 	l.mu.Lock()
 	line.Time = time.Now()
-	j, err := l.journalFor(ctx, line)
+	j, err := l.journalFor(line)
 	if err == nil {
 		err = l.write(j, line)
 	}
@@ -143,7 +152,7 @@ func (l *Log) add(ctx context.Context, line *Line, wait bool) (string, error) {
 }
 
 // journalFor needs mu.
-func (l *Log) journalFor(ctx context.Context, line *Line) (*journal, error) {
+func (l *Log) journalFor(line *Line) (*journal, error) {
 	if l.stopped {
 		return nil, errors.New("the node is stopping")
 	}
@@ -151,11 +160,13 @@ func (l *Log) journalFor(ctx context.Context, line *Line) (*journal, error) {
 		return j, nil
 	}
 	l.endPart()
-	id, err := l.platform.NewID(context.WithoutCancel(ctx), ledgerpb.AnchorKey)
+	// The part is every caller's, so it owes nothing to this one's deadline or lease.
+	ctx := context.Background()
+	id, err := l.platform.NewID(ctx, ledgerpb.AnchorKey)
 	if err != nil {
 		return nil, err
 	}
-	if l.open, err = l.startJournal(id, line.Time); err != nil {
+	if l.open, err = l.startJournal(ctx, id, line.Time); err != nil {
 		return nil, err
 	}
 	l.writing[id] = l.open
@@ -174,17 +185,20 @@ func (l *Log) endPart() {
 // Run anchors each part soon after it ends, beginning with those that a crash left. When ctx ends
 // it takes no more lines, and anchors the last if the ledger answers in time.
 func (l *Log) Run(ctx context.Context) {
-	var notBefore time.Time
+	var notBefore, looked time.Time
 	for tick := time.Tick(time.Second); ctx.Err() == nil; {
 		l.mu.Lock()
 		if l.open != nil && !l.open.current(time.Now()) {
 			l.endPart()
 		}
+		if l.platform.Cluster.Shared() && time.Since(looked) > orphansEvery {
+			l.due, looked = true, time.Now()
+		}
 		due := l.due && time.Now().After(notBefore)
 		l.due = l.due && !due
 		l.mu.Unlock()
 		if due {
-			if err := errors.Join(l.seal(ctx), l.anchor(ctx)); err != nil && ctx.Err() == nil {
+			if err := errors.Join(l.seal(ctx, time.Now().Unix()/60), l.anchor(ctx)); err != nil && ctx.Err() == nil {
 				l.platform.Log.Warn("a log could not be anchored, and is tried again", "log", l.kind.Name, "error", err)
 				notBefore = time.Now().Add(30 * time.Second)
 				l.setDue()
@@ -226,5 +240,5 @@ func (l *Log) catchUp(ctx context.Context) error {
 	for _, j := range ending {
 		<-j.closed
 	}
-	return l.seal(ctx)
+	return l.seal(ctx, math.MaxInt64)
 }

@@ -1,5 +1,5 @@
 // Package databases starts a front machine's throwaway servers on loopback, from Debian's programs:
-// PostgreSQL and MariaDB, and for files OpenSSH and vsftpd.
+// PostgreSQL and MariaDB, and for files OpenSSH and vsftpd. It also starts SeaweedFS, for a lake.
 package databases
 
 import (
@@ -38,6 +38,8 @@ type Server struct {
 	process *exec.Cmd
 	stop    os.Signal
 	exited  chan struct{}
+	// keepUser runs the server as the present user, even if that is root.
+	keepUser bool
 }
 
 // Address is the host and port.
@@ -138,6 +140,9 @@ func (s *Server) write(name, content string) error {
 func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir, command.SysProcAttr = s.dir, unprivileged()
+	if s.keepUser && command.SysProcAttr != nil {
+		command.SysProcAttr.Credential = nil
+	}
 	command.Env = []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + s.dir}
 	return command
 }
