@@ -59,7 +59,7 @@ func (s *Service) Approve(ctx context.Context, p access.Principal, in Approvals)
 				return err
 			case a.ID == p.Account:
 				return errOwnRole.New()
-			case a.State != Pending || a.Check != foldCode(approval.Check):
+			case a.State != Pending || a.Check != foldBase32(approval.Check):
 				return errCheck.New(a.Username).At(fmt.Sprintf("accounts[%d].check", i))
 			}
 			if _, err := tx.ExecContext(ctx, "UPDATE accounts SET pending = '' WHERE id = $1", a.ID); err != nil {

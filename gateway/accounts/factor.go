@@ -73,6 +73,11 @@ func foldCode(code string) string {
 	}, norm.NFKC.String(code))
 }
 
+// foldBase32 also reads the digits that base32 lacks as the letters that they resemble.
+func foldBase32(code string) string { return lookAlikes.Replace(foldCode(code)) }
+
+var lookAlikes = strings.NewReplacer("0", "O", "1", "I", "8", "B")
+
 // stepOf returns the period in which a key gives a code, or 0. A phone's clock may be one period out.
 func (s *Service) stepOf(key, code string) int64 {
 	now := s.now().Unix() / codePeriod

@@ -116,7 +116,8 @@ func TestStrangersCannotShutAnAdministratorOut(t *testing.T) {
 	f.want(ErrLocked, f.with(admin, f.next(admin.key), desk))
 	f.want(errWrongPassword, errorOf(f.StartSession(f.from(desk), SignIn{Username: "admin", Code: admin.RecoveryCodes[0]})))
 	f.want(ErrLocked, f.with(admin, admin.RecoveryCodes[0], desk)) // it bought one try
-	f.want(nil, f.with(admin, strings.ToLower(admin.RecoveryCodes[1]), desk))
+	f.want(nil, f.with(admin, strings.ToLower(strings.ReplaceAll(admin.RecoveryCodes[1], "O", "0")), desk))
+	f.want(nil, f.with(admin, f.next(admin.key), desk))
 }
 
 func TestALostPhone(t *testing.T) {

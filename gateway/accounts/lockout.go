@@ -48,7 +48,7 @@ func (s *Service) countTry(ctx context.Context, tx *sql.Tx, policy Policy, accou
 	counters := []counter{{"user:" + username, username, policy.Failures}}
 	var lock *sql.Row
 	if familiar {
-		counters[0].subject += " " + address
+		counters[0] = familiarCounter(username, address, policy)
 		lock = tx.QueryRowContext(ctx, locks+"subject = $1", counters[0].subject)
 	} else {
 		if address != "" {
@@ -73,6 +73,10 @@ func (s *Service) countTry(ctx context.Context, tx *sql.Tx, policy Policy, accou
 		}
 	}
 	return counters, nil
+}
+
+func familiarCounter(username, address string, policy Policy) counter {
+	return counter{"user:" + username + " " + network(address), username, policy.Failures}
 }
 
 // uncount takes back a try that was no wrong guess. One that succeeded also clears its username's counter.

@@ -126,6 +126,9 @@ func (s *Service) finish(ctx context.Context, tx *sql.Tx, try attempt, work func
 	if err := s.admit(ctx, current); err != nil {
 		return err
 	}
+	if try.vouched { // nothing was counted, and the holder's own address may be locked
+		try.counters = []counter{familiarCounter(try.username, try.address, try.policy)}
+	}
 	if err := uncount(ctx, tx, try.counters, true); err != nil {
 		return err
 	}

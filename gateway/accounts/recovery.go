@@ -53,7 +53,7 @@ func drawRecoveryCodes(ctx context.Context, tx *sql.Tx, account string) (codes [
 }
 
 func (s *Service) spendRecoveryCode(ctx context.Context, tx *sql.Tx, account, code string) (spent bool, err error) {
-	result, err := tx.ExecContext(ctx, "DELETE FROM recovery_codes WHERE account = $1 AND digest = $2", account, digest(account+foldCode(code)))
+	result, err := tx.ExecContext(ctx, "DELETE FROM recovery_codes WHERE account = $1 AND digest = $2", account, digest(account+foldBase32(code)))
 	if err != nil {
 		return false, err
 	}

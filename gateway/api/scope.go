@@ -11,10 +11,12 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/activity"
 )
 
-// The words of a path that give a change its scope.
+// The words of a path that give an operation its scope.
 var (
 	accountWords  = []string{"me", "accounts", "tokens", "credentials", "keys", "readers"}
 	deliveryWords = []string{"deliveries", "subscriptions", "flows", "preview", "table-trials", "check"}
+	// What these name may quote the values that it found wrong.
+	quotingWords = []string{"runs", "pushes"}
 )
 
 // needScope says in the description which scope a token needs, and the gate reads it from there.
@@ -32,7 +34,7 @@ func needScope(o *huma.Operation, givesFile bool) {
 		scope = accounts.ScopeMetrics
 	case changes && has(accountWords):
 		scope = accounts.ScopeAccount
-	case givesFile, activity.NamesData(o.Path), changes && has(deliveryWords):
+	case givesFile, activity.NamesData(o.Path), changes && has(deliveryWords), !changes && has(quotingWords):
 		scope = accounts.ScopeData
 	case changes:
 		scope = accounts.ScopeWrite
