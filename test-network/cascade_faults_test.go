@@ -88,10 +88,17 @@ func cascadeFaults(t *testing.T, c *cascadeChain) {
 		grant := c.Xuhui.grant(t, e, harness.Fields{}, nil)
 		delivery, resumed := interrupt(t, grant, c.Minhang.Kill)
 		who.In(t).Get(delivery+"?wait=1").Want(t, "state=preparing")
+		alertOfNode := func(want ...string) {
+			admin := c.Xuhui.Admin.In(t)
+			admin.Call("POST /monitor/checks", nil)
+			admin.Get("/alerts?kind=node_down&firing=true").Want(t, want...)
+		}
+		alertOfNode("total=1", "items.0.link=/nodes")
 		c.Minhang.Start()
 		if arrives(t, grant, delivery); resumed.Load() == 0 {
 			t.Error("the file was fetched again from its start")
 		}
+		alertOfNode("total=0")
 	})
 	t.Run("the receiver is killed", func(t *testing.T) {
 		grant := c.Xuhui.grant(t, e, harness.Fields{"filter": []harness.Fields{{"item": "区划", "op": "filled"}}}, nil)

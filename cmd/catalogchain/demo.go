@@ -96,6 +96,9 @@ func prepareDemo(cmd *cobra.Command, g *gateway.Gateway) (string, error) {
 		if d.Accounts, err = sample.Load(cmd.Context(), g); err == nil {
 			d.Credential, err = sample.Call(cmd.Context(), g, d.Accounts)
 		}
+		if err == nil {
+			err = sample.Watch(cmd.Context(), g, d.Accounts, d.Credential)
+		}
 	} else if err == nil && json.Unmarshal(text, &d) != nil {
 		err = fmt.Errorf("%s is damaged; delete it to get new passwords", path)
 	}

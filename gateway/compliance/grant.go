@@ -78,7 +78,7 @@ func (e examined) allowList() Check {
 	switch {
 	case e.Unknown:
 		return is(Unchecked, "It has one, which this node does not hold.", "已设置白名单，但本节点没有其内容。")
-	case len(e.Networks) == 0, slices.ContainsFunc(e.Networks, func(n netip.Prefix) bool { return n.Bits() == 0 }):
+	case len(e.Networks) == 0:
 		return is(e.lacking(), "Any address may have the data. The provider should restrict it.", "任何地址均可获取数据，请提供方设置白名单。")
 	case slices.ContainsFunc(e.Networks, func(n netip.Prefix) bool { return n.Bits() < widest4 || n.Addr().Is6() && n.Bits() < widest6 }):
 		return is(Warn, "It admits a network wider than /%d, or /%d in IPv6.", "白名单含有大于 /%d（IPv6 为 /%d）的网段。", widest4, widest6)

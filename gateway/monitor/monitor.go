@@ -71,17 +71,20 @@ func New(p *platform.Platform, al *alerts.Service, ac *accounts.Service, h *heal
 
 // watcher looks at one thing every so many beats.
 type watcher struct {
+	name  string
 	every int
 	look  func(context.Context, time.Time, Thresholds) error
 }
 
 // watchers gives those that each gateway runs for itself, and those that one runs for the node.
 func (s *Service) watchers() (own, shared []watcher) {
-	return []watcher{{1, s.flush}, {minute, s.watchParts}, {hour, s.watchCertificates}},
-		[]watcher{
-			{1, s.watchCalls}, {minute, s.watchNodes}, {minute, s.watchChannels}, {hour, s.watchData}, {hour, s.watchGrants}, {hour, s.watchCredentials},
-			{minute, func(ctx context.Context, _ time.Time, _ Thresholds) error { return s.alerts.Tend(ctx) }},
-		}
+	here := s.platform.Cluster.ID()
+	own = []watcher{{"tallies " + here, 1, s.flush}, {"parts " + here, minute, s.watchParts}, {"certificates " + here, hour, s.watchCertificates}}
+	return own, []watcher{
+		{"calls", 1, s.watchCalls}, {"nodes", minute, s.watchNodes}, {"channels", minute, s.watchChannels},
+		{"data", hour, s.watchData}, {"grants", hour, s.watchGrants}, {"credentials", hour, s.watchCredentials},
+		{"alerts", minute, func(ctx context.Context, _ time.Time, _ Thresholds) error { return s.alerts.Tend(ctx) }},
+	}
 }
 
 // Run watches until ctx ends. Each watcher has a goroutine, so that a slow one holds up no other.
@@ -107,7 +110,7 @@ func (s *Service) repeat(ctx context.Context, watchers []watcher) {
 				case <-time.After(time.Duration(wait) * beat):
 				}
 				if err := s.look(ctx, w); err != nil && ctx.Err() == nil {
-					s.platform.Log.WarnContext(ctx, "monitoring", "error", err)
+					s.platform.Log.WarnContext(ctx, "monitoring", "of", w.name, "error", err)
 				}
 			}
 		})
@@ -115,12 +118,15 @@ func (s *Service) repeat(ctx context.Context, watchers []watcher) {
 	running.Wait()
 }
 
+// look takes turns, or an earlier look could clear what a later one has raised.
 func (s *Service) look(ctx context.Context, w watcher) error {
-	t, err := s.thresholds(ctx)
-	if err != nil {
-		return err
-	}
-	return w.look(ctx, s.alerts.Now(), t)
+	return s.platform.Cluster.Do(ctx, "watch "+w.name, func(ctx context.Context) error {
+		t, err := s.thresholds(ctx)
+		if err != nil {
+			return err
+		}
+		return w.look(ctx, s.alerts.Now(), t)
+	})
 }
 
 // Look runs every watcher now, as after mending something.

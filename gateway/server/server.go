@@ -169,7 +169,11 @@ func (s *Server) Serve(ctx context.Context, handler http.Handler, down func() []
 		return err
 	case <-ctx.Done():
 	}
-	time.Sleep(s.drain)
+	select {
+	case err := <-failed:
+		return err
+	case <-time.After(s.drain):
+	}
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
