@@ -44,7 +44,7 @@ func TestConsoleMonitoring(t *testing.T) {
 	d.Look("alerts")
 	d.Press("非授权调用")
 	alert := strings.TrimPrefix(d.Path(), "/alerts/")
-	d.act("分派", "assignee", c.Reviewer.Get("/me").Text("account"), "remark", "请联系使用方")
+	d.act("分派", "assignee", fmt.Sprintf("%[1]s (%[1]s)", c.Reviewer.Username), "remark", "请联系使用方")
 	says(c.Consumer.Cataloger.CLI("alert", "note", alert, "授权编号配置有误"), "firing", "请联系使用方")
 	says(c.Reviewer.CLI("alert", "list", "--mine"), alert)
 	d.as(c.Reviewer)

@@ -37,7 +37,7 @@ func (s *Service) Raise(ctx context.Context, c Cause) error {
 	if Kinds.Rank(c.Kind) < 0 || len(c.Agencies) > 2 {
 		return fmt.Errorf("an alert of the kind %q cannot be raised for %d agencies", c.Kind, len(c.Agencies))
 	}
-	c.Subject = strings.ToValidUTF8(strings.ReplaceAll(c.Subject, "\x00", ""), "?") // it may be a provider's text
+	c.Subject, c.Text = storable(c.Subject), fault.Text{EN: storable(c.Text.EN), ZH: storable(c.Text.ZH)}
 	// Nearly every call repeats what is known, and should not wait for the write lock.
 	if id, text, err := known(ctx, s.db, c); err != nil || id != "" && (c.Once || text == c.Text && c.For == 0) {
 		return err
@@ -57,6 +57,11 @@ func (s *Service) Raise(ctx context.Context, c Cause) error {
 			id, c.Subject, c.Text.EN, c.Text.ZH, lapses)
 		return err
 	})
+}
+
+// storable bounds a text that may quote another system, and drops what a database would refuse.
+func storable(text string) string {
+	return fmt.Sprintf("%.2000s", strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "?"))
 }
 
 // known finds the alert that already stands for a cause.

@@ -55,6 +55,7 @@ func TestAnAlertIsAssignedAndClosedWithWhatWasDone(t *testing.T) {
 		step(clerk, alerts.Assign, "desk", ""), step(reviewer, "drop", "", ""), step(reviewer, alerts.Assign, "Clerk", "请今日处理"),
 	}, []string{"alert.not_handler", "", "alert.assignee", "alert.assignee", "input.choice", ""})
 	same(t, []any{(<-heard).Kind, c.list(clerk, alerts.Filter{Mine: true})[0].State, len(c.list(reviewer, alerts.Filter{Mine: true}))}, []any{"alert.assigned", alerts.Assigned, 0})
+	c.Must(c.Inbox.DeleteWebhook(ctx, clerk))
 	same(t, []string{
 		step(clerk, alerts.Close, "", " "), step(clerk, alerts.Close, "", strings.Repeat("长", 2001)), step(clerk, alerts.Close, "", "已更换口令"), step(reviewer, alerts.Close, "", "再办"),
 	}, []string{"input.required", "input.too_long", "", "alert.closed"})
