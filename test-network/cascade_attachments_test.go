@@ -43,7 +43,7 @@ func wantArchive(t *testing.T, who *harness.User, route string, order harness.Fi
 		t.Fatalf("the archive is %v: %v", archive, err)
 	}
 	table, _ := fs.ReadFile(archive, "rows.csv")
-	wantRows(t, strings.Join(strings.Fields(string(table))[1:], " "), rows)
+	wantRows(t, strings.Join(strings.Fields(harness.Unmarked(t, string(table)))[1:], " "), rows)
 	for i := 0; i < len(files); i += 2 {
 		got, _ := fs.ReadFile(archive, "attachments/"+files[i])
 		wantRows(t, string(got), files[i+1])
