@@ -200,6 +200,7 @@ func (g *Gateway) start(ctx context.Context, config Config) error {
 	running.Go(func() { g.Monitor.Run(upkeep) })
 	running.Go(func() { g.Backups.Run(upkeep) })
 	running.Go(func() { g.Pushes.Run(upkeep) })
+	running.Go(func() { g.Sandboxes.Run(upkeep) })
 	g.onClose(func() error {
 		stop()
 		running.Wait()

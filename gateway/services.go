@@ -30,6 +30,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/probe"
 	"github.com/catalogchain/catalogchain/gateway/push"
 	"github.com/catalogchain/catalogchain/gateway/quality"
+	"github.com/catalogchain/catalogchain/gateway/sandbox"
 	"github.com/catalogchain/catalogchain/gateway/serving"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/source"
@@ -68,6 +69,7 @@ type Services struct {
 	Probes       *probe.Service
 	Pushes       *push.Service
 	Quality      *quality.Service
+	Sandboxes    *sandbox.Service
 	Serving      *serving.Service
 	Sharing      *sharing.Service
 	Sources      *source.Service
@@ -107,6 +109,7 @@ func (s *Services) join(p *platform.Platform) (err error) {
 	}
 	s.Thematic = thematic.New(p, s.Catalog, s.Collection, s.Sharing, s.Inbox)
 	s.Tracing = tracing.New(p, s.Sharing)
+	s.Sandboxes = sandbox.New(p, s.Sharing, s.Sources, s.Accounts, s.Inbox, s.Alerts)
 	s.Tables = tables.New(p, s.Collection, s.Sources, s.Quality)
 	s.Sharing.UseBroker(s.Broker)
 	s.Interfaces = interfaces.New(p, s.Collection, s.Sources)

@@ -77,8 +77,16 @@ func databaseFlags(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func saveSource(c *call, method, path string, setup map[string]any) (err error) {
+func saveSource(c *call, method, path string, setup map[string]any) error {
 	maps.Copy(setup, c.fields(append([]string{"agency", "user"}, sourceSettings...)...))
+	if err := addDatabaseSecrets(c, setup); err != nil {
+		return err
+	}
+	return c.show(method, path, setup, sourceFields...)
+}
+
+// addDatabaseSecrets adds what no flag holds itself: the certificates of --ca, and the password of --user.
+func addDatabaseSecrets(c *call, setup map[string]any) (err error) {
 	if file := c.flag("ca"); file != "" {
 		certificates, err := os.ReadFile(file)
 		if err != nil {
@@ -87,9 +95,7 @@ func saveSource(c *call, method, path string, setup map[string]any) (err error) 
 		setup["ca"] = string(certificates)
 	}
 	if c.flag("user") != "" {
-		if setup["password"], err = newPrompt(c).password("Database password"); err != nil {
-			return err
-		}
+		setup["password"], err = newPrompt(c).password("Database password")
 	}
-	return c.show(method, path, setup, sourceFields...)
+	return err
 }

@@ -25,7 +25,7 @@ var (
 	signInWords = []string{"login", "logout", "signin", "signout", "oidc", "sso"}
 	secretWords = []string{"links", "{secret}", "account", "password", "tokens", "totp"}
 	adminWords  = []string{"accounts", "credentials", "keys", "webhook"}
-	dataWords   = []string{"rows", "data", "sample", "samples", "files", "stranded", "trials", "problems", "row-proofs"}
+	dataWords   = []string{"rows", "data", "sample", "samples", "files", "stranded", "trials", "problems", "row-proofs", "logins"}
 )
 
 // Reads reports whether a method changes nothing.

@@ -120,7 +120,7 @@ func (p *Permit) showsAll() bool {
 // exposed names the items that leave unmasked and are sensitive, or that the policy wants encrypted.
 func (p *Permit) exposed() (items []string) {
 	for _, item := range p.Live.Items {
-		if slices.Contains(p.Spec.Items, item.Name) && p.Spec.Masks[item.Name] == "" && (rules.SensitiveItem(p.Live, item) || p.Norms.ItemPolicy(p.Live, item).Encrypt) {
+		if slices.Contains(p.Spec.Items, item.Name) && p.Spec.Masks[item.Name] == "" && (!p.inside && rules.SensitiveItem(p.Live, item) || p.Norms.ItemPolicy(p.Live, item).Encrypt) {
 			items = append(items, item.Name)
 		}
 	}

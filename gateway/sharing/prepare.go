@@ -108,6 +108,8 @@ func (s *Service) deliver(ctx context.Context, r *request) (err error) {
 		return s.prepareFile(ctx, r, permit)
 	} else if permit.Grant.Mode == rules.DeliverQueue {
 		return s.sendTopic(ctx, r, permit)
+	} else if permit.Grant.Mode == rules.DeliverSandbox {
+		return s.sendToSandbox(ctx, r, permit)
 	}
 	d, err := s.destination(ctx, permit.Grant, r.Destination)
 	if err != nil {

@@ -31,6 +31,7 @@ type Service struct {
 
 	destinations *destinations.Service
 	copies       Copies
+	sandboxes    Sandboxes
 	followers    followers
 	topics       topics
 }

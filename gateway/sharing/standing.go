@@ -44,6 +44,7 @@ type Permit struct {
 	Elsewhere bool
 
 	revisions map[string]uint64 // of the records that it was made from
+	inside    bool              // the rows go to a sandbox, where only the policy has them encrypted
 	networks  []netip.Prefix
 	// backflow is the condition that keeps a district to its own rows, if there is one.
 	backflow         []view.Condition

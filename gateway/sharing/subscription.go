@@ -75,7 +75,15 @@ func (s *Service) Subscribe(ctx context.Context, p access.Principal, grant strin
 	if err := s.settleOrder(ctx, permit, &in); err != nil {
 		return Subscription{}, err
 	}
-	since, id := in.Since, "sub-"+strings.ToLower(rand.Text()[:10])
+	id, err := s.subscribe(ctx, p, permit, in)
+	if err != nil {
+		return Subscription{}, err
+	}
+	return s.Subscription(ctx, p, id)
+}
+
+func (s *Service) subscribe(ctx context.Context, p access.Principal, permit *Permit, in Order) (id string, err error) {
+	grant, since, id := permit.Grant.Id, in.Since, "sub-"+strings.ToLower(rand.Text()[:10])
 	in.Since = ""
 	err = store.Tx(ctx, s.platform.DB, func(tx *sql.Tx) error {
 		id, err = store.Value[string](tx.QueryRowContext(ctx, `
@@ -93,11 +101,8 @@ func (s *Service) Subscribe(ctx context.Context, p access.Principal, grant strin
 		}
 		return err
 	})
-	if err != nil {
-		return Subscription{}, err
-	}
 	s.Touch(permit.Entry.Code)
-	return s.Subscription(ctx, p, id)
+	return id, err
 }
 
 // Subscription returns a subscription to whoever may see its grant.
@@ -135,6 +140,8 @@ func (s *Service) Control(ctx context.Context, p access.Principal, id string, in
 	switch {
 	case state == "":
 		return Subscription{}, fault.ErrChoice.New(in.Action, "pause, resume, end").At("action")
+	case sub.Destination == SandboxDestination: // corrections and withdrawals must reach it
+		return Subscription{}, ErrMode.New(sub.Grant, rules.SharingModes.Label(rules.DeliverSandbox))
 	case sub.State == Ended && state != Ended:
 		return Subscription{}, ErrEnded.New(id)
 	case state == Running:

@@ -20,6 +20,7 @@ func (s *Service) sendTable(ctx context.Context, r *request, permit *Permit, ses
 	if err != nil {
 		return err
 	}
+	table.Cascade = permit.inside
 	holds, err := table.Holds(ctx)
 	if err != nil || holds == r.id { // an earlier attempt got this far
 		return err

@@ -45,7 +45,11 @@ func (l *load) postgres(ctx context.Context, rows Rows) error {
 
 func (l *load) createPostgres() []string {
 	table, types := l.Qualify(l.name), l.structure.sqlTypes(false)
-	statements := []string{"DROP TABLE IF EXISTS " + table, "CREATE TABLE " + table + " (" + l.structure.join(", ", func(i int, c *Column) string {
+	drop := "DROP TABLE IF EXISTS " + table
+	if l.Cascade {
+		drop += " CASCADE"
+	}
+	statements := []string{drop, "CREATE TABLE " + table + " (" + l.structure.join(", ", func(i int, c *Column) string {
 		if c.Key && c.Type == lake.Text { // keys are compared by their bytes, which also sorts fastest
 			return l.Quote(c.Field) + " " + types[i] + ` COLLATE "C" NOT NULL`
 		} else if c.Key {

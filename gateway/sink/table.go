@@ -33,6 +33,8 @@ type Table struct {
 	database
 	name, grant string
 	comment     string // "" if there is no such table
+	// Cascade lets a new structure drop the views on the table too. Otherwise they make the delivery fail.
+	Cascade bool
 }
 
 // database is a session with what differs between the kinds of server.
