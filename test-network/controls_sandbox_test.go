@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/test-network/databases"
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
@@ -192,6 +193,9 @@ func (s sandboxes) use() {
 	a.want("SELECT count(*) FROM totals", "1")
 	if cut := fmt.Sprint(who.CLIJSON("sandbox", "sessions", grant).Column("items", "failure.code")); !strings.Contains(cut, "grant.not_active") {
 		t.Errorf("the sessions were ended for %s", cut)
+	}
+	if logged := s.As(access.Auditor, "").In(t).Get("/audit/log?kind=data&refused=true&q=sandbox+session"); logged.Int("total") < 2 {
+		t.Errorf("the activity log has %s", logged)
 	}
 
 	// What was copied under wider terms does not outlast them.

@@ -108,6 +108,11 @@ func (s *Service) Note(ctx context.Context, what, concerned, refusal string) err
 	return s.append(ctx, access.Node, refusal, [details]string{atKind: Admin, atVia: "node", atRoute: what, atConcerned: concerned})
 }
 
+// NoteAccess logs access to data that did not pass through the API or the console.
+func (s *Service) NoteAccess(ctx context.Context, who access.Principal, what, target, address, refusal string) error {
+	return s.append(ctx, who, refusal, [details]string{atKind: Data, atVia: "node", atRoute: what, atTarget: target, atAddress: address})
+}
+
 func (s *Service) append(ctx context.Context, who access.Principal, refusal string, d [details]string) error {
 	d[atName], d[atRole], d[atAgency] = who.Name, string(who.Role), who.Agency
 	add := s.Log.AppendUnsynced

@@ -154,7 +154,7 @@ func mayHold(permit *sharing.Permit, holder access.Principal) bool {
 func (g *guard) putOut(ctx context.Context, b box, permit *sharing.Permit, refusal error, inside []visit) (err error) {
 	for i := range inside {
 		v := &inside[i]
-		v.grant, v.Account = b.grant, b.holder.Account
+		v.grant, v.Account, v.holder = b.grant, b.holder.Account, b.holder
 		why := refusal
 		if why == nil {
 			why = v.check(permit)

@@ -118,7 +118,8 @@ func (s *Service) NewPassword(ctx context.Context, p access.Principal, grant str
 	if err := session.Exec(ctx, cutOff(b.name), alter(b.name, password), cutOff(b.name)); err != nil {
 		return Login{}, err
 	}
-	if _, err := s.platform.DB.ExecContext(ctx, "UPDATE sandboxes SET account = $2, role = $3 WHERE grant_id = $1", grant, p.Account, p.Role); err != nil {
+	if _, err := s.platform.DB.ExecContext(ctx, "UPDATE sandboxes SET account = $2, role = $3, agency = $4 WHERE grant_id = $1",
+		grant, p.Account, p.Role, p.Agency); err != nil {
 		return Login{}, err
 	}
 	if err := session.Exec(ctx, alter(b.name, admitting(leaseOf(permit)))); err != nil {

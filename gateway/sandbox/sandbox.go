@@ -13,6 +13,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
+	"github.com/catalogchain/catalogchain/gateway/activity"
 	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/platform"
@@ -49,12 +50,14 @@ type Service struct {
 	accounts *accounts.Service
 	inbox    *inbox.Service
 	alerts   *alerts.Service
+	activity *activity.Service
 	untidy   chan struct{}
 }
 
 // New returns the service. Call it before the ledger client starts, and Run afterwards.
-func New(p *platform.Platform, grants *sharing.Service, sources *source.Service, people *accounts.Service, box *inbox.Service, alarms *alerts.Service) *Service {
-	s := &Service{p, grants, sources, people, box, alarms, make(chan struct{}, 1)}
+func New(p *platform.Platform, grants *sharing.Service, sources *source.Service, people *accounts.Service, box *inbox.Service, alarms *alerts.Service,
+	log *activity.Service) *Service {
+	s := &Service{p, grants, sources, people, box, alarms, log, make(chan struct{}, 1)}
 	grants.UseSandboxes(s)
 	box.Track(track)
 	return s
@@ -68,11 +71,11 @@ type box struct {
 	created                         int64
 }
 
-const selectBoxes = "SELECT grant_id, environment, name, stage, scope, account, role, created_at FROM sandboxes "
+const selectBoxes = "SELECT grant_id, environment, name, stage, scope, account, role, agency, created_at FROM sandboxes "
 
 func scanBox(row store.Row) (b box, err error) {
 	var scope []byte
-	if err := row.Scan(&b.grant, &b.environment, &b.name, &b.stage, &scope, &b.holder.Account, &b.holder.Role, &b.created); err != nil {
+	if err := row.Scan(&b.grant, &b.environment, &b.name, &b.stage, &scope, &b.holder.Account, &b.holder.Role, &b.holder.Agency, &b.created); err != nil {
 		return box{}, err
 	}
 	return b, json.Unmarshal(scope, &b.scope)

@@ -35,6 +35,7 @@ type Session struct {
 type visit struct {
 	Session
 	grant     string
+	holder    access.Principal
 	encrypted bool
 }
 
@@ -97,7 +98,8 @@ func (s *Service) logVisits(ctx context.Context, environment string, seen []visi
 		}
 	}
 	for _, v := range seen {
-		if v.Problem != nil || !slices.ContainsFunc(logged, v.is) {
+		if err == nil && (v.Problem != nil || !slices.ContainsFunc(logged, v.is)) {
+			err = s.noteVisit(ctx, v)
 			save(v, v.Problem != nil)
 		}
 	}
@@ -107,6 +109,19 @@ func (s *Service) logVisits(ctx context.Context, environment string, seen []visi
 		}
 	}
 	return err
+}
+
+// noteVisit gives a session its line in the anchored log, and another if the node ends it.
+func (s *Service) noteVisit(ctx context.Context, v visit) error {
+	names, err := s.accounts.Names(ctx, v.Account)
+	if err != nil {
+		return err
+	}
+	var refusal string
+	if v.holder.Name = names[v.Account]; v.Problem != nil {
+		refusal = v.Problem.Code
+	}
+	return s.activity.NoteAccess(ctx, v.holder, "sandbox session", fmt.Sprint(v.grant, " process ", v.Process), v.Address, refusal)
 }
 
 // Sessions pages the sessions in a grant's sandbox, newest first, also after it has been deleted.

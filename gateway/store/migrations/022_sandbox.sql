@@ -15,6 +15,7 @@ CREATE TABLE sandboxes (
     scope       TEXT NOT NULL DEFAULT 'null', -- the most that it may hold; null until its database is made
     account     TEXT NOT NULL DEFAULT '',     -- who was given the password
     role        TEXT NOT NULL DEFAULT '',     -- of that account
+    agency      TEXT NOT NULL DEFAULT '',
     created_at  BIGINT NOT NULL
 );
 
