@@ -109,6 +109,7 @@ func (s *Services) join(p *platform.Platform) (err error) {
 	}
 	s.Thematic = thematic.New(p, s.Catalog, s.Collection, s.Sharing, s.Inbox)
 	s.Tracing = tracing.New(p, s.Sharing)
+	s.Audit.AddLog(s.Thematic.Previews)
 	s.Sandboxes = sandbox.New(p, s.Sharing, s.Sources, s.Accounts, s.Inbox, s.Alerts, s.Activity)
 	s.Tables = tables.New(p, s.Collection, s.Sources, s.Quality)
 	s.Sharing.UseBroker(s.Broker)

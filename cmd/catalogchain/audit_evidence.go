@@ -44,7 +44,7 @@ func addInquiryCommands(parent *cobra.Command) {
 	ask.Flags().String("node", "", "the node to ask; this one by default")
 	ask.Flags().String("purpose", "", "why; it goes on the chain")
 	ask.Flags().Bool("chain", false, "ask for the blocks too")
-	ask.Flags().StringSlice("logs", nil, "activity, calls")
+	ask.Flags().StringSlice("logs", nil, "activity, calls, preview")
 	ask.Flags().StringSlice("accounts", nil, "the ids of the accounts whose names are wanted")
 
 	paged(remote(parent, "inquiries", "List the requests for evidence", func(c *call) error {

@@ -50,7 +50,7 @@ type Progress struct {
 
 // CheckRequest starts a check.
 type CheckRequest struct {
-	Checkpoint string `json:"checkpoint,omitempty" doc:"From an earlier report; the chain must still lead through it. By default the node's own last"`
+	Checkpoint string `json:"checkpoint,omitempty" doc:"From an earlier report; the chain must still lead through it. It is held to the node's own last in any case"`
 }
 
 // StartCheck verifies the node in the background.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -20,6 +21,8 @@ import (
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
+const checkAttempts = 5
+
 type checkJob struct {
 	ID         int64  `json:"id"`
 	Checkpoint string `json:"checkpoint"`
@@ -35,7 +38,11 @@ func (s *Service) runCheck(ctx context.Context, job *river.Job[checkJob]) error 
 	if err != nil {
 		return err
 	}
-	report, err := s.verifyNode(ctx, id, cmp.Or(job.Args.Checkpoint, last))
+	// A check that never ended would stay "running", and keep every later one from starting.
+	report, err := (*Report)(nil), errors.New("it was interrupted time and again")
+	if job.Attempt <= checkAttempts {
+		report, err = s.verifyNode(ctx, id, job.Args.Checkpoint, last)
+	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -58,14 +65,14 @@ func (s *Service) runCheck(ctx context.Context, job *river.Job[checkJob]) error 
 	return err
 }
 
-func (s *Service) verifyNode(ctx context.Context, id int64, checkpoint string) (*Report, error) {
+func (s *Service) verifyNode(ctx context.Context, id int64, checkpoint, last string) (*Report, error) {
 	if err := s.platform.Index.Sync(); err != nil { // only what is on the disk can be compared
 		return nil, err
 	}
 	conn, height, slowly := s.platform.Ledger.Conn(), s.platform.Index.Head().Height, rate.Sometimes{Interval: time.Second}
 	return Verify(ctx, Subject{
 		Dir: s.platform.Dir, Lake: s.platform.Lake, Node: s.platform.NodeID, Holds: s.holds,
-		Chain: PeerChain(ctx, conn), Peer: conn, Chaincode: conn.Chaincode, Checkpoint: checkpoint,
+		Chain: PeerChain(ctx, conn), Peer: conn, Chaincode: conn.Chaincode, Checkpoint: checkpoint, Last: last,
 		Progress: func(r *Report) {
 			slowly.Do(func() {
 				encoded, _ := json.Marshal(Progress{r.Blocks, max(height, r.Blocks), r.Batches, r.Anchors})                       // numbers always encode

@@ -32,7 +32,7 @@ type cover struct {
 	Document
 	Inquiry   string `json:"inquiry"`
 	Chaincode string `json:"chaincode"`
-	// Columns says what the values of each log's lines are, for people.
+	// Columns says what the values of each log's lines are, as their anchors do.
 	Columns map[string][]string `json:"columns"`
 	// Names are by account.
 	Names map[string]string `json:"names"`
@@ -45,6 +45,12 @@ type evidenceLine struct {
 	Time   time.Time `json:"time"`
 	Values []string  `json:"values"`
 	Salt   string    `json:"salt"`
+}
+
+func lineEncoder(w io.Writer) *json.Encoder {
+	out := json.NewEncoder(w)
+	out.SetEscapeHTML(false)
+	return out
 }
 
 // eachAsked visits the anchors whose lines answer an inquiry: those of its period that the chain had when the node
@@ -121,8 +127,7 @@ func (s *Service) writeLines(ctx context.Context, w io.Writer, anchored *ledgerp
 	if err != nil {
 		return err
 	}
-	out, line := json.NewEncoder(w), evidenceLine{Log: anchor.Kind, Anchor: anchor.Id}
-	out.SetEscapeHTML(false)
+	out, line := lineEncoder(w), evidenceLine{Log: anchor.Kind, Anchor: anchor.Id}
 	for row, err := range batch.Rows(ctx, lake.Raw) {
 		if err != nil {
 			return err

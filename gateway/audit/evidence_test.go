@@ -3,6 +3,7 @@ package audit_test
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -89,6 +90,8 @@ func TestEvidenceShowsWhatWasChangedOrLeftOut(t *testing.T) {
 	c.finds(c.outside(bundle, lines, without("alone")), audit.PartLog, "are missing")
 	c.finds(c.outside(bundle, lines, replace(`"anchor":"`, `"anchor":"9`)), audit.PartLog, "under no anchor")
 	c.finds(c.outside(bundle, lines, replace(`"salt":"`, `"salt":"0`)), audit.PartLog, "line 1 is not")
+	c.finds(c.outside(bundle, lines, replace(`"values":`, `"values":["as jq shows it"],"VALUES":`)), audit.PartLog, "line 1 is not")
+	c.finds(c.outside(bundle, "evidence.json", replace(`"refusal"`, `"remark"`)), audit.PartLog, "columns")
 	c.finds(c.outside(bundle, "evidence.json", replace(`"inquiry": "`, `"inquiry": "9`)), audit.PartLog, "no answered inquiry")
 	c.finds(c.outside(bundle, "blocks.bin", replace("养老机构", "养老机关")), audit.PartChain, "do not match the hash")
 	c.finds(c.outside(bundle, "blocks.bin", func(text string) string { return text[:len(text)-9] }), audit.PartChain, "could not be read")
@@ -105,6 +108,19 @@ func TestEvidenceShowsWhatWasChangedOrLeftOut(t *testing.T) {
 	c.Must(os.RemoveAll(c.path("lake", "batches", "logs")))
 	c.finds(c.outside(c.collectEvidence(audit.InquiryRequest{Chain: true, Logs: c.Audit.Logs()}), "", nil), audit.PartLog, "are missing")
 	c.finds(c.subject(), audit.PartLog, "anchor/")
+}
+
+func TestABundleHasEachFileOnce(t *testing.T) {
+	var bundle bytes.Buffer
+	archive := zip.NewWriter(&bundle)
+	_, first := archive.Create("lines.jsonl")
+	_, second := archive.Create("./Lines.jsonl")
+	if err := errors.Join(first, second, archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := audit.OpenEvidence(bytes.NewReader(bundle.Bytes()), int64(bundle.Len())); !audit.ErrTwice.Is(err) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestEvidenceNeedsAnAuditorAndThenItsTicket(t *testing.T) {

@@ -58,7 +58,7 @@ type InquiryRequest struct {
 	Node     string   `json:"node,omitempty" doc:"This node by default. Only an audit node may ask another"`
 	Purpose  string   `json:"purpose" doc:"It goes on the chain"`
 	Chain    bool     `json:"chain,omitempty" doc:"Include the blocks, for an auditor with no peer"`
-	Logs     []string `json:"logs,omitempty" doc:"activity, calls"`
+	Logs     []string `json:"logs,omitempty" doc:"activity, calls, preview"`
 	From     string   `json:"from,omitempty" doc:"The first day of those logs, as 2026-01-05; their start by default"`
 	To       string   `json:"to,omitempty" doc:"The last day; now by default"`
 	Accounts []string `json:"accounts,omitempty" doc:"The opaque ids whose names are wanted"`

@@ -3,6 +3,7 @@ package audit
 import (
 	"strings"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -18,6 +19,8 @@ type claim struct {
 	serial string
 	// once marks a record that has no second revision.
 	once bool
+	// alters, if set, names the only fields in which a revision may differ from the one before.
+	alters []protoreflect.Name
 	// audits marks what an audit node may write too, and founds what needs no registered node.
 	audits, founds bool
 }
@@ -30,6 +33,20 @@ func kindName(r *ledgerpb.Record) protoreflect.Name {
 	}
 	return ""
 }
+
+// sameBut reports whether two records of one kind differ in no more than some fields.
+func sameBut(a, b record, fields []protoreflect.Name) bool {
+	rest := func(r record) proto.Message {
+		body := proto.Clone(r.ProtoReflect().Get(r.ProtoReflect().WhichOneof(recordBody)).Message().Interface()).ProtoReflect()
+		for _, name := range fields {
+			body.Clear(body.Descriptor().Fields().ByName(name))
+		}
+		return body.Interface()
+	}
+	return proto.Equal(rest(a), rest(b))
+}
+
+func fields(names ...protoreflect.Name) []protoreflect.Name { return names }
 
 type record = *ledgerpb.Record
 
@@ -104,7 +121,11 @@ var claims = map[protoreflect.Name]func(*links, record) claim{
 		return claim{key: ledgerpb.ObjectionKey(o.Id), owners: append(l.provider(r), l.nodeOf(o.Objector)), serial: o.Id}
 	},
 	"grant": func(l *links, r record) claim {
-		return claim{key: ledgerpb.GrantKey(r.GetGrant().Id), owners: append(l.provider(r), l.nodeOf(r.GetGrant().Consumer)), serial: r.GetGrant().Id}
+		c := claim{key: ledgerpb.GrantKey(r.GetGrant().Id), owners: append(l.provider(r), l.nodeOf(r.GetGrant().Consumer)), serial: r.GetGrant().Id}
+		if reassigns(r) {
+			c.alters = fields("provider", "consumer")
+		}
+		return c
 	},
 	"demand": func(l *links, r record) claim {
 		d := r.GetDemand()
@@ -135,7 +156,7 @@ var claims = map[protoreflect.Name]func(*links, record) claim{
 	},
 	"sandbox_result": func(l *links, r record) claim {
 		id := r.GetSandboxResult().Id
-		return claim{key: ledgerpb.ResultKey(id), owners: l.provider(r), serial: id}
+		return claim{key: ledgerpb.ResultKey(id), owners: l.provider(r), serial: id, alters: fields("state", "since", "reason")}
 	},
 	"benefit": func(l *links, r record) claim {
 		b := r.GetBenefit()
@@ -143,23 +164,30 @@ var claims = map[protoreflect.Name]func(*links, record) claim{
 	},
 	"finding": func(_ *links, r record) claim {
 		f := r.GetFinding()
-		return claim{key: ledgerpb.FindingKey(f.Id), owners: only(f.Filer, f.Node), serial: f.Id, audits: true}
+		return claim{key: ledgerpb.FindingKey(f.Id), owners: only(f.Filer, f.Node), serial: f.Id, audits: true, alters: fields("state", "asked_at", "remark", "detail")}
 	},
 	"inquiry": func(_ *links, r record) claim {
 		i := r.GetInquiry()
-		return claim{key: ledgerpb.InquiryKey(i.Id), owners: only(i.Asker, i.Node), serial: i.Id, audits: true}
+		return claim{key: ledgerpb.InquiryKey(i.Id), owners: only(i.Asker, i.Node), serial: i.Id, audits: true, alters: fields("answered_at")}
 	},
 }
+
+// reassigns marks the one step on an active grant that the consumer's node may take too.
+func reassigns(r record) bool { return r.Revision > 1 && r.Stamp.GetAction() == rules.Reassign }
 
 // turn names the one party whose word a revision must be, where a record has two.
 func (l *links) turn(r record) (node string, matters bool) {
 	switch grant, finding := r.GetGrant(), r.GetFinding(); {
-	case grant.GetState() == rules.GrantActive && r.Stamp.GetAction() != rules.Reassign:
+	case grant.GetState() == rules.GrantActive && !reassigns(r):
 		return l.provider(r)[0], true
 	case r.GetTransfer().GetReceivedAt() != 0:
 		return r.GetTransfer().Receiver, true
 	case r.GetTransfer() != nil:
 		return r.GetTransfer().Sender, true
+	case r.GetInquiry().GetAnsweredAt() != 0:
+		return r.GetInquiry().Node, true
+	case r.GetInquiry() != nil:
+		return r.GetInquiry().Asker, true
 	case finding.GetState() == rules.FindingAnswered:
 		return finding.Node, true
 	case finding != nil:

@@ -112,6 +112,9 @@ func (v *verification) replay(ctx context.Context) (whole bool, err error) {
 		}
 		if err != nil || ctx.Err() != nil {
 			stop() // before the loop waits for the first stage
+			if passing(err) {
+				return false, err
+			}
 			v.stopAt(err)
 			return false, ctx.Err()
 		}

@@ -5,15 +5,16 @@ import (
 	"errors"
 	"iter"
 	"log/slog"
+	"net"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/hyperledger/fabric-protos-go-apiv2/common"
 
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/lake"
-	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/network/blocks"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -46,6 +47,8 @@ type Subject struct {
 	Trust *Trust
 	// Checkpoint, if set, is from an earlier report, and the chain must still lead through it.
 	Checkpoint string
+	// Last, if set, is the same for the node's own last check.
+	Last string
 	// Keep, if set, is a folder of the auditor's. A run goes on from where the last one left it.
 	Keep string
 	// Progress, if set, is shown the report after each block, batch and part of a log.
@@ -79,7 +82,8 @@ type comparison struct {
 // them. Damage is in the report; an error means that the check itself could not be made.
 func Verify(ctx context.Context, subject Subject) (report *Report, err error) {
 	height, hash, err := parseCheckpoint(subject.Checkpoint)
-	if err != nil {
+	lastHeight, lastHash, lastErr := parseCheckpoint(subject.Last)
+	if err := errors.Join(err, lastErr); err != nil {
 		return nil, err
 	} else if subject.Trust != nil && subject.Trust.Genesis == "" {
 		return nil, ErrUnpinned.New()
@@ -103,6 +107,7 @@ func Verify(ctx context.Context, subject Subject) (report *Report, err error) {
 	defer closeCopies()
 	v.expectTrust()
 	v.expectCheckpoint(say("the checkpoint", "检查点"), height, hash)
+	v.expectCheckpoint(say("the last check's checkpoint", "上次核验的检查点"), lastHeight, lastHash)
 	whole, err := v.replay(ctx)
 	if err != nil {
 		return nil, err
@@ -144,7 +149,7 @@ func (v *verification) noteLimits() {
 	if v.Trust == nil {
 		v.skipped(say("who made the first block, %s; pin it with a trust file", "首个区块（%s）由谁生成；可用信任文件锁定", v.Genesis))
 	}
-	if v.Subject.Checkpoint == "" && v.kept.Checkpoint == "" {
+	if v.Subject.Checkpoint == "" && v.Last == "" && v.kept.Checkpoint == "" {
 		v.skipped(say("whether those who hold the keys have rewritten the whole chain; give a checkpoint kept from an earlier report",
 			"密钥持有者是否重写了整条链；如需核验，请提供以往报告中留存的检查点"))
 	}
@@ -162,18 +167,10 @@ func (v *verification) noteLimits() {
 		"数据库中的账号、作业和链下附注，暂存区的上传文件，消息队列，以及检索与接口缓存"))
 }
 
-// PeerChain reads the chain from a running peer of either host, as far as it goes when the reading starts.
-func PeerChain(ctx context.Context, conn *ledger.Conn) Chain {
-	return func(yield func(*common.Block, error) bool) {
-		height, err := conn.Height(ctx)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		for block, err := range conn.Blocks(ctx, 0) {
-			if !yield(block, err) || err != nil || block.GetHeader().GetNumber()+1 >= height {
-				return
-			}
-		}
-	}
+// passing reports whether an error is trouble with the means of checking. Calling that damage would
+// put a finding on the ledger that nobody can withdraw.
+func passing(err error) bool {
+	_, network := errors.AsType[*net.OpError](err)
+	known, isFault := errors.AsType[*fault.Error](err)
+	return network || isFault && known.Kind == fault.Unavailable || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE)
 }

@@ -3,6 +3,7 @@ package audit
 import (
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/hex"
 	"encoding/json"
@@ -11,7 +12,9 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hyperledger/fabric-protos-go-apiv2/common"
@@ -20,6 +23,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/trail"
+	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -28,6 +32,9 @@ const (
 	maxBlock = 256 << 20
 	maxLine  = 1 << 20
 )
+
+// ErrTwice refuses a bundle that can be read in two ways.
+var ErrTwice = fault.Define(fault.Invalid, "evidence.twice", "the bundle has a second file named %q", "证据包中有重名文件 %q")
 
 // Evidence is an open bundle.
 type Evidence struct {
@@ -40,6 +47,15 @@ func OpenEvidence(r io.ReaderAt, size int64) (*Evidence, error) {
 	archive, err := zip.NewReader(r, size)
 	if err != nil {
 		return nil, ErrDocument.New(evidenceNoun).Because(err)
+	}
+	// Of two files with one name, the auditor's unzip could show the one that was not checked.
+	names := map[string]bool{}
+	for _, file := range archive.File {
+		name := strings.ToLower(path.Base(strings.ReplaceAll(file.Name, `\`, "/")))
+		if names[name] {
+			return nil, ErrTwice.New(file.Name)
+		}
+		names[name] = true
 	}
 	head, err := archive.Open(evidenceHead)
 	if err != nil {
@@ -92,7 +108,8 @@ func (e *Evidence) sumLines(ctx context.Context) (map[string]summed, error) {
 	in.Buffer(nil, maxLine)
 	var tree lake.Tree
 	var anchor string
-	number := 0
+	var spelt bytes.Buffer
+	number, speller := 0, lineEncoder(&spelt)
 	end := func() {
 		if count := int(tree.Rows()); count > 0 {
 			sums[anchor], tree = summed{tree.Root(), number - count + 1, number}, lake.Tree{}
@@ -102,8 +119,10 @@ func (e *Evidence) sumLines(ctx context.Context) (map[string]summed, error) {
 		var line evidenceLine
 		err := json.Unmarshal(in.Bytes(), &line)
 		salt, saltErr := hex.DecodeString(line.Salt)
-		if err != nil || saltErr != nil || len(salt) != len(lake.Salt{}) {
-			return nil, fmt.Errorf("line %d is not a line of a log", number+1)
+		// A line with a further or a repeated field would show people something other than what is hashed.
+		spelt.Reset()
+		if errors.Join(err, saltErr, speller.Encode(line)) != nil || len(salt) != len(lake.Salt{}) || !bytes.Equal(bytes.TrimSpace(spelt.Bytes()), in.Bytes()) {
+			return nil, fmt.Errorf("line %d is not a line of a log as a node writes it", number+1)
 		}
 		if name := line.Log + " " + line.Anchor; name != anchor {
 			if end(); sums[name].root != "" {
@@ -132,10 +151,11 @@ func (v *verification) checkEvidence(ctx context.Context, whole bool) error {
 		v.found(PartLog, say("%s: %v", "%s：%v", evidenceLines, err))
 		return nil
 	}
-	damaged := v.Damaged
+	damaged, columns := v.Damaged, map[string][]string{}
 	var lines, expired uint64
 	err = eachAsked(v.index, answered, func(item index.Item) error {
 		anchor := item.GetAnchor()
+		columns[anchor.Kind] = anchor.Columns
 		name, minute := anchor.Kind+" "+anchor.Id, time.UnixMilli(anchor.FirstAt).UTC().Truncate(time.Minute).Format(time.RFC3339)
 		switch sum, present := sums[name]; {
 		case !present && anchor.Count > 0 && trail.Lapsed(item.Record, time.Now()):
@@ -154,6 +174,9 @@ func (v *verification) checkEvidence(ctx context.Context, whole bool) error {
 	})
 	for _, name := range slices.Sorted(maps.Keys(sums)) {
 		v.found(PartLog, say("lines %d to %d of %s are under no anchor of this inquiry", "%[3]s 第 %[1]d 至 %[2]d 行不属于本次调证的任何锚定记录", sums[name].first, sums[name].last, evidenceLines))
+	}
+	if err == nil && !maps.EqualFunc(columns, v.Evidence.cover.Columns, slices.Equal) {
+		v.found(PartLog, say("%s does not name the logs' columns as their anchors do", "%s 所列的日志列名与锚定记录不符", evidenceHead))
 	}
 	if v.Damaged == damaged {
 		v.checked(say("the evidence: all %d log lines under the %d anchors that %s asked of %s", "证据包：%[3]s 向 %[4]s 调取的 %[2]d 条锚定记录下的全部 %[1]d 行日志",

@@ -51,6 +51,8 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 		blob, err := v.Lake.OpenBlob(ctx, name, item.GetDelivery().GetFile())
 		if err == nil {
 			err = blob.Close()
+		} else if kept, failure := v.Lake.HasBlob(ctx, name); !kept { // the server has just swept it
+			err = failure
 		}
 		return v.foundIn(ctx, PartLake, item, err)
 	})
@@ -94,6 +96,8 @@ func (v *verification) checkBatch(ctx context.Context, batch *ledgerpb.Batch) er
 func (v *verification) foundIn(ctx context.Context, part string, item index.Item, err error) error {
 	if v.progress(); err == nil || ctx.Err() != nil {
 		return ctx.Err()
+	} else if passing(err) {
+		return err
 	}
 	problems := []*fault.Error{{Text: fault.Text{EN: err.Error(), ZH: err.Error()}}}
 	if known, ok := errors.AsType[*fault.Error](err); ok {

@@ -17,9 +17,11 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/audit"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
+	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/network/embedded"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -169,6 +171,11 @@ func TestVerifyChecksTheLinksBetweenRecords(t *testing.T) {
 	reader := c.Index.Reader()
 	entry, version, grant := reader.Item(ledgerpb.EntryKey(c.code)), reader.Item(ledgerpb.VersionKey(c.code, 2)), reader.Item(ledgerpb.GrantKey("310-1"))
 	batch, task := reader.Item(ledgerpb.BatchKey(c.code, 1)), reader.Item(ledgerpb.TaskKey("310-1"))
+	filed, err := c.Audit.File(t.Context(), gatewaytest.Auditor, audit.FindingRequest{Summary: "日志缺失"})
+	c.Must(err)
+	asked, err := c.Audit.Inquire(t.Context(), gatewaytest.Auditor, audit.InquiryRequest{Purpose: "年度审计", Logs: c.Audit.Logs()})
+	c.Must(err)
+	finding, inquiry, reassigned := reader.Item(ledgerpb.FindingKey(filed.ID)), reader.Item(ledgerpb.InquiryKey(asked.ID)), reader.Item(grant.Key)
 	c.Stop()
 	host, err := embedded.Open(embedded.Config{
 		Dir: c.path("ledger"), Channel: ledgerpb.Channel, MSPID: c.NodeID, ChaincodeName: ledgerpb.Chaincode, Chaincode: lawless{},
@@ -189,11 +196,24 @@ func TestVerifyChecksTheLinksBetweenRecords(t *testing.T) {
 		c.finds(c.subject(), audit.PartRecord, key+": "+words)
 	}
 
+	for _, forgery := range []struct {
+		index.Item
+		change func(*ledgerpb.Record)
+	}{
+		{finding, func(r *ledgerpb.Record) { r.GetFinding().Summary = "未发现问题" }},
+		{inquiry, func(r *ledgerpb.Record) { r.GetInquiry().Logs, r.GetInquiry().AnsweredAt = nil, 1 }},
+		{reassigned, func(r *ledgerpb.Record) { r.Stamp.Action, r.GetGrant().ExpiresAt = rules.Reassign, 1 << 50 }},
+	} {
+		record := proto.CloneOf(forgery.Record)
+		record.Revision, record.Previous = record.Revision+1, forgery.Hash()
+		forgery.change(record)
+		write(forgery.Key, record, "it changes what this step must leave")
+	}
 	write(version.Key, version.Record, "it overwrites revision 1")
 	version.GetVersion().Number = 3
 	write(ledgerpb.VersionKey(c.code, 3), version.Record, "version 3 does not link")
-	grant.Revision++
-	write(grant.Key, grant.Record, "revision 4 does not link")
+	grant.Revision += 2
+	write(grant.Key, grant.Record, "revision 5 does not link")
 	entry.Revision, entry.Previous, entry.GetEntry().Live.Digest = entry.Revision+1, entry.Hash(), version.Hash()
 	write(entry.Key, entry.Record, "its digest of version 1")
 	batch.Revision, batch.Previous = 2, batch.Hash()

@@ -43,7 +43,8 @@ func Expire(ctx context.Context, p *platform.Platform, years int, now time.Time)
 	if err != nil {
 		return 0, err
 	}
-	for done, id := range ids {
+	done := 0
+	for _, id := range ids {
 		item, err := p.Index.Get(ledgerpb.AnchorKey(id))
 		if err != nil {
 			return done, err
@@ -63,8 +64,9 @@ func Expire(ctx context.Context, p *platform.Platform, years int, now time.Time)
 		if err != nil {
 			return done, err
 		}
+		done++
 	}
-	return len(ids), nil
+	return done, nil
 }
 
 // Listed reports whether the database leads a search to just the lines that a part has. Otherwise a

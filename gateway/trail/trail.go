@@ -62,7 +62,7 @@ const fixedColumns = 3
 func (l *Line) appendEncoding(b []byte) []byte {
 	var room [16]lake.Value
 	row := lake.Row{Order: l.Time.UnixMicro(), Values: room[:0]}
-	row.Values = append(row.Values, lake.Value{Text: l.Subject}, lake.Value{Text: l.Refusal}, lake.Value{Text: strconv.FormatUint(l.Amount, 10)})
+	row.Values = append(row.Values, lake.Value{Text: strings.ToValidUTF8(l.Subject, "?")}, lake.Value{Text: l.Refusal}, lake.Value{Text: strconv.FormatUint(l.Amount, 10)})
 	for _, detail := range l.Details {
 		row.Values = append(row.Values, lake.Value{Text: strings.ToValidUTF8(detail, "?")})
 	}

@@ -182,3 +182,4 @@ finding.detail: Detail
 finding.record_hint: "Optional: its key on the ledger, such as grant/310-4."
 finding.on_chain: This goes on the chain for ever, and every node can read it. Name no person.
 finding.off_chain: Optional. This stays on this node.
+inquiry.log.preview: Previews of thematic entries

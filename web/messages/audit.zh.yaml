@@ -178,3 +178,4 @@ finding.detail: 详细说明
 finding.record_hint: 可不填：链上记录的键，如 grant/310-4。
 finding.on_chain: 此内容将永久上链，各节点均可查看，请勿填写个人信息。
 finding.off_chain: 可不填。此内容只保存在本节点。
+inquiry.log.preview: 主题目录预览日志
