@@ -209,8 +209,12 @@ func (s sandboxes) use() {
 	b = b.awaitOpen()
 	b.want("SELECT DISTINCT citizen_id, to_regclass('kept') FROM data", "******,")
 
-	who.CLI("sandbox", "password", other)
+	// Another person's password ends the first, and lasts no longer than that person's account.
+	leaver := s.NewUser(access.Cataloger, s.Consumer.ID).In(t)
+	last := enterSandbox(t, leaver, other)
 	b.awaitShut()
+	s.Admin.In(t).CLI("account", "disable", leaver.Username)
+	last.awaitShut()
 	who.CLI("sandbox", "delete", other)
 	s.decide(grant, "revoke", nil)
 	a.awaitShut()

@@ -29,8 +29,8 @@ var (
 	ErrNotReleased = fault.Define(fault.Conflict, "sandbox.not_released",
 		"result %s has not been released: its state is %q", "专库结果 %s 未获放行，当前状态为“%s”")
 	ErrGone = fault.Define(fault.Conflict, "sandbox.result_gone",
-		"the file of result %s is no longer offered: it is old or was turned down, or its grant has been narrowed or has ended",
-		"专库结果 %s 的文件已不再提供：已过期、未获放行，或授权已收窄、已终止")
+		"the file of result %s is no longer offered: it is old or was turned down, rows have been erased, or its grant has been narrowed or has ended",
+		"专库结果 %s 的文件已不再提供：已过期、未获放行、数据已被依法删除，或授权已收窄、已终止")
 )
 
 func blobName(result string) string { return "results/" + result }
@@ -203,10 +203,14 @@ func (s *Service) sweepFiles(ctx context.Context) error {
 		case rules.ResultRefused, rules.ResultWithdrawn:
 			over = true
 		}
-		if permit, refusal := s.sharing.InForce(ctx, f.grant); over || refusal == nil && !s.scopeOf(permit).covers(f.scope) {
+		erased, erasedErr := s.erasedSince(f.grant, f.scope)
+		narrowed := func(permit *sharing.Permit, refusal error) bool {
+			return refusal == nil && !s.scopeOf(permit).covers(f.scope)
+		}
+		if over || erased || narrowed(s.sharing.InForce(ctx, f.grant)) && narrowed(s.fresh(ctx, f.grant)) {
 			failure = s.removeFile(ctx, f.id)
 		}
-		err = errors.Join(err, failure, readErr)
+		err = errors.Join(err, failure, readErr, erasedErr)
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
-	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
@@ -128,8 +128,8 @@ func (g *guard) round(ctx context.Context) error {
 		permit, refusal := g.standing(ctx, b)
 		if ctx.Err() != nil { // stopping the node puts nobody out
 			return ctx.Err()
-		} else if refusal == nil && !mayHold(permit, b.holder) {
-			refusal = ErrNoPassword.New(b.grant)
+		} else if refusal == nil {
+			refusal = g.checkHolder(ctx, b, permit)
 		}
 		if admitted = admitted || refusal == nil; refusal != nil {
 			if refusals[b.grant] = fault.From(refusal).Code; refusals[b.grant] != g.refusals[b.grant] {
@@ -146,8 +146,16 @@ func (g *guard) round(ctx context.Context) error {
 	return errors.Join(err, g.logVisits(ctx, g.environment, seen))
 }
 
-func mayHold(permit *sharing.Permit, holder access.Principal) bool {
-	return slices.Contains(permit.Grant.Terms.GetRoles(), string(holder.Role))
+// checkHolder refuses a password that was given to someone who could not get it now.
+func (g *guard) checkHolder(ctx context.Context, b box, permit *sharing.Permit) error {
+	if !slices.Contains(permit.Grant.Terms.GetRoles(), string(b.holder.Role)) {
+		return ErrNoPassword.New(b.grant)
+	}
+	account, err := g.accounts.Get(ctx, b.holder, b.holder.Account)
+	if err == nil && (account.State == accounts.Disabled || account.Role != b.holder.Role || account.Agency != permit.Grant.Consumer) {
+		return ErrNoPassword.New(b.grant)
+	}
+	return err
 }
 
 // putOut ends the sessions that may not go on, and notes in each whose it is and why it was ended.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/sink"
 	"github.com/catalogchain/catalogchain/gateway/source"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
 // A sandbox's database has a schema that the node writes and one that the consumer does. In a
@@ -42,7 +44,7 @@ func (s *Service) Load(ctx context.Context, permit *sharing.Permit, send func(*s
 		}
 		scope := s.scopeOf(permit)
 		if !scope.covers(b.scope) {
-			if err := s.advance(ctx, b, Loading, nil); err != nil {
+			if err := s.empty(ctx, b); err != nil {
 				return err
 			} else if err := s.build(ctx, b); err != nil {
 				return err
@@ -72,6 +74,28 @@ func (s *Service) advance(ctx context.Context, b box, stage string, scope *scope
 	return err
 }
 
+// empty deletes a sandbox's database, and tells the consumer if it had one. The scope goes last, so
+// a crash leaves the work to be done again.
+func (s *Service) empty(ctx context.Context, b box) error {
+	if err := s.advance(ctx, b, Loading, b.scope); err != nil {
+		return err
+	} else if err := s.exec(ctx, b.environment, "", dropDatabase(b)); err != nil || b.scope == nil {
+		return err
+	}
+	item, err := s.platform.Index.Get(ledgerpb.GrantKey(b.grant))
+	if grant := item.GetGrant(); grant != nil {
+		err = s.inbox.Post(ctx, inbox.Notice{
+			Agency: grant.Consumer, Kind: "sandbox.emptied", Cause: fmt.Sprint(b.name, item.Revision, asJSON(b.scope)), Entry: grant.Entry, Link: "/grants/" + b.grant + "/sandbox",
+			Text: inbox.Say("Your tables and results in the sandbox of grant %s were deleted, because the grant now shows less or rows were erased.",
+				"因授权范围收窄或数据被依法删除，共享授权 %s 专库中的自建表和导出结果已被清除。", b.grant),
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return s.advance(ctx, b, Loading, nil)
+}
+
 // build gives a sandbox an empty database, and its roles if it has none. A database keeps even the
 // names of its tables from the others, which a schema would not.
 func (s *Service) build(ctx context.Context, b box) error {
@@ -85,7 +109,6 @@ func (s *Service) build(ctx context.Context, b box) error {
 			GRANT %[1]s, %[2]s TO CURRENT_USER;
 			ALTER ROLE %[1]s SET search_path = %[5]s, %[4]s;
 		END IF; END $$`),
-		dropDatabase(b),
 		// Every role may connect to a new database, so it stays shut until that is revoked.
 		with("CREATE DATABASE %[1]s TEMPLATE template0 ENCODING 'UTF8' ALLOW_CONNECTIONS false"),
 		with("REVOKE ALL ON DATABASE %[1]s FROM PUBLIC; GRANT CONNECT, TEMPORARY ON DATABASE %[1]s TO %[1]s; ALTER DATABASE %[1]s ALLOW_CONNECTIONS true"))

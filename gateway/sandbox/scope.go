@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/catalogchain/catalogchain/gateway/sharing"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
 // scope is how much of an entry a permit shows.
@@ -13,10 +14,12 @@ type scope struct {
 	Items map[string]string `json:"items"`
 	// Conditions are keyed digests of those that every row meets.
 	Conditions []string `json:"conditions"`
+	// Erasures counts those that the entry has had.
+	Erasures uint64 `json:"erasures"`
 }
 
 func (s *Service) scopeOf(p *sharing.Permit) *scope {
-	shown := &scope{Items: make(map[string]string, len(p.Spec.Items))}
+	shown := &scope{Items: make(map[string]string, len(p.Spec.Items)), Erasures: p.Resource.GetErasures()}
 	for _, item := range p.Spec.Items {
 		shown.Items[item] = p.Spec.Masks[item]
 	}
@@ -29,7 +32,7 @@ func (s *Service) scopeOf(p *sharing.Permit) *scope {
 // covers reports whether all that an earlier scope showed may still be seen. If not, whatever was
 // made from it has to go, since nobody can tell which of a consumer's tables hold what.
 func (now *scope) covers(earlier *scope) bool {
-	if earlier == nil {
+	if earlier == nil || now.Erasures > earlier.Erasures {
 		return false
 	}
 	for item, was := range earlier.Items {
@@ -38,4 +41,12 @@ func (now *scope) covers(earlier *scope) bool {
 		}
 	}
 	return !slices.ContainsFunc(now.Conditions, func(condition string) bool { return !slices.Contains(earlier.Conditions, condition) })
+}
+
+// erasedSince reports whether rows of a grant's entry have been erased since a scope. It needs no
+// permit, so it reaches a sandbox that is locked.
+func (s *Service) erasedSince(grant string, earlier *scope) (bool, error) {
+	x := s.platform.Index.Reader()
+	resource := x.Record(ledgerpb.ResourceKey(x.Record(ledgerpb.GrantKey(grant)).GetGrant().GetEntry())).GetResource()
+	return earlier != nil && resource.GetErasures() > earlier.Erasures, x.Err
 }

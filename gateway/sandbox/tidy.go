@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -44,16 +45,39 @@ func (s *Service) tidy(ctx context.Context, b box) error {
 		return err
 	}
 	permit, refusal := s.standing(ctx, b)
+	if b.stage != Dropping && ErrDropping.Is(refusal) { // only the ledger itself is good enough for a deletion
+		if permit, refusal = s.fresh(ctx, b.grant); refusal == nil {
+			refusal = s.checkReady(b, permit)
+		}
+	}
 	if over || b.stage == Dropping || ErrDropping.Is(refusal) {
 		return s.drop(ctx, b.grant)
-	} else if !ErrLoading.Is(refusal) {
-		return nil
+	}
+	if err := s.applyErasures(ctx, b); err != nil || !ErrLoading.Is(refusal) {
+		return err
 	}
 	feed, err := s.sharing.Feeding(ctx, b.grant)
 	if err != nil || feed.State == sharing.Running && (feed.Problem != nil || b.stage == Loading) {
 		return err
 	}
 	return s.sharing.Feed(ctx, permit)
+}
+
+func (s *Service) fresh(ctx context.Context, grant string) (*sharing.Permit, error) {
+	return s.sharing.Permit(ctx, sharing.Use{Grant: grant, Who: access.Node})
+}
+
+// applyErasures does not wait for the next load, which a suspension or a quota could put off.
+func (s *Service) applyErasures(ctx context.Context, b box) error {
+	if erased, err := s.erasedSince(b.grant, b.scope); err != nil || !erased {
+		return err
+	}
+	return s.locked(ctx, b.grant, func(ctx context.Context, b box) error {
+		if erased, err := s.erasedSince(b.grant, b.scope); err != nil || !erased { // a load may have come first
+			return err
+		}
+		return s.empty(ctx, b)
+	})
 }
 
 // over reports whether a grant has ended for good. The index alone is not enough for a deletion,

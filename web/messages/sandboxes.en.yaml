@@ -24,7 +24,7 @@ sandbox.connect: Connecting
 sandbox.server: Server
 sandbox.database: Database and user
 sandbox.holder: Password given to
-sandbox.how: Connect over TLS. The granted rows are in granted.data, which is read-only and kept up to date. Your own tables go in the schema work. They are deleted when the grant ends or is narrowed.
+sandbox.how: Connect over TLS. The granted rows are in granted.data, which is read-only and kept up to date. Your own tables go in the schema work. They are deleted when the grant ends or is narrowed, or rows are lawfully erased.
 sandbox.sessions: Sessions
 sandbox.no_sessions: Nobody has connected.
 sandbox.started: Began
@@ -34,7 +34,7 @@ sandbox.address: From
 sandbox.process: Server process
 sandbox.cut: Why the node ended it
 sandbox.servers: Sandbox servers
-sandbox.servers_about: Production and development each need a PostgreSQL server of their own, version 15 or later, on the host allow-list. Only the network can keep rows from leaving through a client, so let only the platform’s own desktops reach it.
+sandbox.servers_about: Production and development each need a PostgreSQL server of their own, version 15 or later, on the host allow-list. Only the network can keep rows from leaving through a client, so let only the platform's own desktops reach it.
 sandbox.no_servers: No server is registered, so no sandbox can be opened.
 sandbox.register: Register a server
 sandbox.port_hint: 5432 if empty
@@ -56,8 +56,8 @@ result.purpose: Content and purpose
 result.submitted: Submitted to the provider for review.
 result.decided: The decision is on the ledger.
 result.look: Look at the rows
-result.content: The file’s rows
+result.content: The file's rows
 result.receipt: Receipt
 result.last_step: Last step
 result.gone: "The file has been deleted: it was old, or the grant has been narrowed or has ended."
-result.decide_about: Release it only if it serves the grant’s purpose and shows nothing that must stay inside, such as single people or very small groups. A refusal needs a reason.
+result.decide_about: Release it only if it serves the grant's purpose and shows nothing that must stay inside, such as single people or very small groups. A refusal needs a reason.

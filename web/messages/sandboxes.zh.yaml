@@ -24,7 +24,7 @@ sandbox.connect: 连接方式
 sandbox.server: 服务器
 sandbox.database: 数据库及用户名
 sandbox.holder: 密码领取人
-sandbox.how: 请通过 TLS 连接。授权数据在 granted.data 表中，只读并持续更新；自建表放在 work 模式下，授权终止或收窄时将被删除。
+sandbox.how: 请通过 TLS 连接。授权数据在 granted.data 表中，只读并持续更新；自建表放在 work 模式下，授权终止、收窄或数据被依法删除时将被清除。
 sandbox.sessions: 连接记录
 sandbox.no_sessions: 暂无连接记录。
 sandbox.started: 开始时间
