@@ -82,6 +82,7 @@ func (s *Service) empty(ctx context.Context, b box) error {
 	} else if err := s.exec(ctx, b.environment, "", dropDatabase(b)); err != nil || b.scope == nil {
 		return err
 	}
+	s.tidySoon() // for the results
 	item, err := s.platform.Index.Get(ledgerpb.GrantKey(b.grant))
 	if grant := item.GetGrant(); grant != nil {
 		err = s.inbox.Post(ctx, inbox.Notice{
