@@ -2,6 +2,8 @@ package web
 
 import (
 	"cmp"
+	"math"
+	"slices"
 	"strconv"
 
 	"github.com/catalogchain/catalogchain/gateway/alerts"
@@ -39,20 +41,28 @@ func showMonitor(r *request) error {
 	return r.render("alerts/monitor", dict("S", status, "Chart", calls, "Calls", total, "Firing", firing, "Values", thresholds, "Thresholds", monitor.AllThresholds))
 }
 
+// callsChart has a point for each five minutes, and leaves a gap where there was no trouble.
 func (r *request) callsChart(minutes []monitor.Minute) (c chart, total int64) {
 	c.Title = r.t("monitor.calls")
-	for _, m := range minutes {
-		c.Labels = append(c.Labels, m.Time.In(platform.Zone).Format("15:04"))
+	groups := [][]string{{"answered"}, {"invalid", "limited"}, {"timed_out"}, {"failed", "unavailable"}, {"refused"}}
+	for _, outcomes := range groups {
+		c.Series = append(c.Series, series{Name: r.label("monitor.outcome", outcomes[0])})
 	}
-	for _, outcomes := range [][]string{{"answered"}, {"invalid", "limited"}, {"timed_out"}, {"failed", "unavailable"}, {"refused"}} {
-		line := series{Name: r.label("monitor.outcome", outcomes[0]), Values: make([]float64, len(minutes))}
-		for i, m := range minutes {
-			for _, outcome := range outcomes {
-				line.Values[i] += float64(m.Outcomes[outcome])
-				total += m.Outcomes[outcome]
+	for span := range slices.Chunk(minutes, 5) {
+		c.Labels = append(c.Labels, span[0].Time.In(platform.Zone).Format("15:04"))
+		for i, outcomes := range groups {
+			var calls int64
+			for _, m := range span {
+				for _, outcome := range outcomes {
+					calls += m.Outcomes[outcome]
+				}
 			}
+			value := float64(calls)
+			if total += calls; calls == 0 && i > 0 {
+				value = math.NaN()
+			}
+			c.Series[i].Values = append(c.Series[i].Values, value)
 		}
-		c.Series = append(c.Series, line)
 	}
 	return c, total
 }

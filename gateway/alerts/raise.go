@@ -27,6 +27,8 @@ type Cause struct {
 	Text fault.Text
 	// Once marks a single event, which is reported once for its subject and never fires.
 	Once bool
+	// Waning keeps the text that it was last raised with, which tells of it at its worst.
+	Waning bool
 	// For, if set, lets the cause pass unless it is raised again within that time.
 	For time.Duration
 }
@@ -39,7 +41,7 @@ func (s *Service) Raise(ctx context.Context, c Cause) error {
 	}
 	c.Subject, c.Text = storable(c.Subject), fault.Text{EN: storable(c.Text.EN), ZH: storable(c.Text.ZH)}
 	// Nearly every call repeats what is known, and should not wait for the write lock.
-	if id, text, err := known(ctx, s.db, c); err != nil || id != "" && (c.Once || text == c.Text && c.For == 0) {
+	if id, text, err := known(ctx, s.db, c); err != nil || id != "" && (c.Once || c.Waning || text == c.Text && c.For == 0) {
 		return err
 	}
 	now, lapses := s.Now(), int64(0)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -64,7 +65,7 @@ func New(p *platform.Platform, queue *broker.Broker, log *activity.Service) *Che
 
 // tryLake writes a file as a batch would, and deletes it.
 func tryLake(ctx context.Context, files lake.Store) error {
-	name := "health/" + rand.Text()
+	name := path.Join(lake.StagingFolder, "health", rand.Text())
 	upload, err := files.Create(ctx, name)
 	if err != nil {
 		return err

@@ -28,6 +28,14 @@ type window struct {
 	calls [outcomes]int64
 	codes [outcomes]string
 	total int64
+	// recent marks the outcomes that this minute or the last has had.
+	recent [outcomes]bool
+}
+
+// cause is c for trouble with some outcomes. Once they stop, the window's counts only dwindle.
+func (w *window) cause(c alerts.Cause, of ...outcome) alerts.Cause {
+	c.Waning = !slices.ContainsFunc(of, func(o outcome) bool { return w.recent[o] })
+	return c
 }
 
 func (w *window) troubled(o outcome, t Thresholds) bool {
@@ -38,16 +46,17 @@ func (s *Service) windows(ctx context.Context, now time.Time) (map[string]*windo
 	all := map[string]*window{}
 	_, err := store.All(ctx, s.platform.DB, func(row store.Row) (about string, err error) {
 		var name, code string
-		var calls int64
-		if err := row.Scan(&about, &name, &calls, &code); err != nil {
+		var at, calls int64
+		if err := row.Scan(&at, &about, &name, &calls, &code); err != nil {
 			return "", err
 		}
 		if o := slices.Index(outcomeNames[:], name); o >= 0 {
 			w := cmp.Or(all[about], new(window))
 			all[about], w.total, w.calls[o], w.codes[o] = w, w.total+calls, w.calls[o]+calls, code
+			w.recent[o] = at >= minuteOf(now)-1
 		}
 		return about, nil
-	}, "SELECT about, outcome, calls, code FROM call_minutes WHERE minute > $1 ORDER BY minute", minuteOf(now)-windowMinutes)
+	}, "SELECT minute, about, outcome, calls, code FROM call_minutes WHERE minute > $1 ORDER BY minute", minuteOf(now)-windowMinutes)
 	return all, err
 }
 
@@ -88,20 +97,20 @@ func (s *Service) judgeGrant(f found, x *index.Reader, grant *ledgerpb.Grant, w 
 	c.Link = "/calls?grant=" + grant.Id
 	of := say("%s on “%s” (grant %s)", "%s调用“%s”（授权 %s）", x.AgencyName(grant.Consumer), entryName(x, grant.Entry), grant.Id)
 	if usual > 0 && w.total >= t[RateFloor] && w.total > t[RateFactor]*usual {
-		f.add(alerts.CallRate, c, say("%s: %d calls within five minutes, where its usual peak is %d.", "%s：五分钟内调用 %d 次，平时峰值为 %d 次。", of, w.total, usual))
+		f.add(alerts.CallRate, w.cause(c, answered, invalid), say("%s: %d calls within five minutes, where its usual peak is %d.", "%s：五分钟内调用 %d 次，平时峰值为 %d 次。", of, w.total, usual))
 	} else if w.troubled(limited, t) {
-		f.add(alerts.CallRate, c, say("%s: %d calls within five minutes were past its limit (%s).", "%s：五分钟内有 %d 次调用超出限额（%s）。", of, w.calls[limited], w.codes[limited]))
+		f.add(alerts.CallRate, w.cause(c, limited), say("%s: %d calls within five minutes were past its limit (%s).", "%s：五分钟内有 %d 次调用超出限额（%s）。", of, w.calls[limited], w.codes[limited]))
 	}
 	if w.troubled(timedOut, t) {
-		f.add(alerts.Timeouts, c, say("%s: %d of %d calls within five minutes took %d ms or more.", "%s：五分钟内 %[3]d 次调用中有 %[2]d 次耗时达到 %[4]d 毫秒。",
+		f.add(alerts.Timeouts, w.cause(c, timedOut), say("%s: %d of %d calls within five minutes took %d ms or more.", "%s：五分钟内 %[3]d 次调用中有 %[2]d 次耗时达到 %[4]d 毫秒。",
 			of, w.calls[timedOut], w.total, t[TimeoutMillis]))
 	}
 	if w.troubled(failed, t) {
-		f.add(alerts.Errors, c, say("%s: %d of %d calls within five minutes failed (%s).", "%s：五分钟内 %[3]d 次调用中有 %[2]d 次失败（%[4]s）。",
+		f.add(alerts.Errors, w.cause(c, failed), say("%s: %d of %d calls within five minutes failed (%s).", "%s：五分钟内 %[3]d 次调用中有 %[2]d 次失败（%[4]s）。",
 			of, w.calls[failed], w.total, w.codes[failed]))
 	}
 	if w.calls[refused] > 0 { // whoever has a credential knows the terms
-		f.add(alerts.Unauthorised, c, say("%s: calls refused within five minutes: %d (%s).", "%s：五分钟内有 %d 次调用被拒绝（%s）。", of, w.calls[refused], w.codes[refused]))
+		f.add(alerts.Unauthorised, w.cause(c, refused), say("%s: calls refused within five minutes: %d (%s).", "%s：五分钟内有 %d 次调用被拒绝（%s）。", of, w.calls[refused], w.codes[refused]))
 	}
 }
 
@@ -109,16 +118,16 @@ func (s *Service) judgeRequests(ctx context.Context, f found, about string, w *w
 	c, calls, code := alerts.Cause{About: about}, w.calls[refused], w.codes[refused]
 	switch account, signedIn := strings.CutPrefix(about, accountsOnly); {
 	case about == server && w.calls[failed] >= t[Failures]:
-		f.add(alerts.ServerErrors, c, say("%d requests failed within five minutes, the last on %s. The server's log has the causes.",
+		f.add(alerts.ServerErrors, w.cause(c, failed), say("%d requests failed within five minutes, the last on %s. The server's log has the causes.",
 			"五分钟内有 %d 个请求出错，最近一次为 %s，原因见服务器日志。", w.calls[failed], w.codes[failed]))
 	case calls < t[Refusals]:
 	case signedIn:
 		names, err := s.accounts.Names(ctx, account)
-		f.add(alerts.Refusals, c, say("The account of %s was refused %d times within five minutes (%s).", "%s的账号五分钟内被拒绝 %d 次（%s）。",
+		f.add(alerts.Refusals, w.cause(c, refused), say("The account of %s was refused %d times within five minutes (%s).", "%s的账号五分钟内被拒绝 %d 次（%s）。",
 			cmp.Or(names[account], account), calls, code))
 		return err
 	default:
-		f.add(alerts.Unauthorised, c, say("%d calls within five minutes had no valid credential (%s). The logs have their addresses.",
+		f.add(alerts.Unauthorised, w.cause(c, refused), say("%d calls within five minutes had no valid credential (%s). The logs have their addresses.",
 			"五分钟内有 %d 次调用未持有效凭据（%s），来源地址见日志。", calls, code))
 	}
 	return nil

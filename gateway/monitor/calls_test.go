@@ -125,7 +125,13 @@ func TestCallsThatFailTimeOutOrAreRefusedRaiseOneAlertEach(t *testing.T) {
 	}
 	same(t, refused, 300)
 
-	c.look(6 * time.Minute)
+	// As the flood leaves the window, its alert still tells of it.
+	c.look(2 * time.Minute)
+	g.call(1, serving.Rows, "10.9.9.9", "grant.address")
+	c.look(0)
+	c.look(3 * time.Minute)
+	c.firing(alerts.Unauthorised, "refused within five minutes: 301")
+	c.look(3 * time.Minute)
 	for _, kind := range []string{alerts.Errors, alerts.Timeouts, alerts.Unauthorised} {
 		c.firing(kind)
 	}

@@ -31,7 +31,7 @@ monitor.parts: Parts of the node
 monitor.since: Since
 monitor.up: Working
 monitor.down: Down
-monitor.calls: Calls a minute, in the last hour
+monitor.calls: Calls in the last hour, by five minutes
 monitor.total: "In all: {{.Calls}}"
 monitor.no_calls: No application has called under a grant in the last hour.
 monitor.outcome.answered: Answered

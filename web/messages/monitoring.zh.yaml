@@ -31,7 +31,7 @@ monitor.parts: 节点组件
 monitor.since: 起始时间
 monitor.up: 正常
 monitor.down: 故障
-monitor.calls: 最近一小时每分钟调用量
+monitor.calls: 最近一小时调用量（每五分钟）
 monitor.total: 共 {{.Calls}} 次
 monitor.no_calls: 最近一小时没有应用按授权调用。
 monitor.outcome.answered: 成功
