@@ -48,7 +48,11 @@ var callLog = trail.Kind{
 }
 
 func (s *Service) record(ctx context.Context, c *call, refusal error, took time.Duration) (string, error) {
-	s.Observe(c.caller.Grant, refusal, took)
+	if c.permit != nil {
+		s.Observe(c.permit.Grant.Id, refusal, took)
+	} else if c.who.Account == "" { // a person's refusal counts against the account
+		s.Observe(c.caller.Grant, refusal, took)
+	}
 	var d [details]string
 	line := trail.Line{Subject: c.Grant, Details: d[:]}
 	if refusal != nil && apps.ErrCredential.Is(refusal) && !s.strangers.Allow() {

@@ -50,7 +50,7 @@ var operationNoun = fault.Text{EN: "operation", ZH: "操作"}
 type Service struct {
 	// Relay passes a call on to the node that holds its data.
 	Relay func(ctx context.Context, node string, in *nodepb.CallRequest) (*nodepb.CallReply, error)
-	// Observe is told of each call, with the grant of the caller's credential if it has one.
+	// Observe is told of each call, with the grant that permits it or else that of its credential, if any.
 	Observe func(grant string, refusal error, took time.Duration)
 
 	platform   *platform.Platform
