@@ -69,7 +69,7 @@ func newScaledCity(t *testing.T, database string, objects *databases.ObjectStore
 
 	queue, lake := brokers.NATS(t), objects.Lake
 	c.settings = harness.File(t, "catalogchain.yaml", fmt.Sprintf(
-		"database: %q\nlake: %s/city\nlake-access-key: %s\nlake-secret-key: %s\nlake-ca: %s\nqueue: %q\nqueue-user: %s\nqueue-password: %q\nqueue-ca: %s\n",
+		"database: %q\nlake: %s/city\nlake-access-key: %s\nlake-secret-key: %s\nlake-ca: %s\nqueue: %q\nqueue-user: %s\nqueue-password: %q\nqueue-ca: %s\nqueue-listen: 127.0.0.1:0\n",
 		database, lake.URL, lake.AccessKey, lake.SecretKey, lake.CA, queue.URL, queue.User, queue.Password, queue.CAFile))
 	move := func(args ...string) harness.Result {
 		return harness.Run(t, slices.Concat([]string{"move"}, args, []string{"--data", c.Dir, "--config", c.settings})...)
@@ -124,7 +124,7 @@ func (c *scaledCity) anyGatewayAnswers(t *testing.T) {
 		writer, reader := c.gateways()[i%3], c.gateways()[(i+1)%3]
 		name := fmt.Sprint("轮流登记的目录", i)
 		code := c.Provider.Cataloger.In(t).At(writer).Call("POST /entries", harness.Fields{"content": harness.PlainEntry(name)}).Text("code")
-		c.Provider.Cataloger.In(t).At(reader).Get(harness.EntryPath(code)).Want(t, "content.name="+name)
+		c.Provider.Cataloger.In(t).At(reader).Get(harness.EntryPath(code)).Want(t, "name="+name)
 	}
 
 	// A gateway that builds its index from the first block must not bring back work that has been done.

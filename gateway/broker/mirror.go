@@ -80,7 +80,7 @@ func (t sealedTopic) Get(ctx context.Context, position uint64) ([]byte, error) {
 
 func (t sealedTopic) Reader() Reader { return t }
 
-// Mirror brings this gateway's copies of some topics up to date, and deletes those of all others.
+// Mirror brings this gateway's copies of some topics up to date, and deletes those of topics that are gone.
 func (b *Broker) Mirror(ctx context.Context, names []string) (err error) {
 	if b.mirrors == nil {
 		return nil
@@ -89,7 +89,7 @@ func (b *Broker) Mirror(ctx context.Context, names []string) (err error) {
 	for _, account := range accounts {
 		_, absent := os.Stat(filepath.Join(b.mirrors.dir, account.Name(), "streams", account.Name()))
 		if absent == nil && !slices.Contains(names, account.Name()) {
-			err = errors.Join(err, b.embedded.Remove(ctx, account.Name()))
+			names = append(names, account.Name())
 		}
 	}
 	for _, name := range names {

@@ -17,6 +17,8 @@ import (
 // maxKafkaReaders bounds the pairs of credential and address that Kafka is told of for one grant.
 const maxKafkaReaders = 100
 
+const alignTimeout = 30 * time.Second
+
 // Topic says where a grant's messages are read.
 type Topic struct {
 	Grant     string   `json:"grant"`
@@ -52,14 +54,27 @@ func (s *Service) describeTopic(ctx context.Context, permit *Permit) (t Topic, e
 	return t, err
 }
 
-// align opens a topic under a permit's terms. If a delivery is under way, that has done so, or is
-// about to be stopped by its watch.
+// align returns once a topic is open under a permit's terms. A delivery that is under way has seen
+// to that, is about to, or is about to be stopped by its watch.
 func (s *Service) align(ctx context.Context, permit *Permit) error {
-	err := s.platform.Cluster.Try(ctx, topicLease(permit.Grant.Id), func(ctx context.Context) error {
-		_, err := s.openTopic(ctx, permit)
-		return err
-	})
-	return cmp.Or(err, s.topics.broker.Refresh(ctx, topicName(permit.Grant.Id), 0))
+	ctx, cancel := context.WithTimeout(ctx, alignTimeout)
+	defer cancel()
+	id := permit.Grant.Id
+	v, err := s.compile(permit, Reading{Identify: true})
+	for aligned := false; err == nil; {
+		err = s.platform.Cluster.Try(ctx, topicLease(id), func(ctx context.Context) (err error) {
+			_, err = s.openTopic(ctx, permit)
+			return err
+		})
+		if err == nil {
+			aligned, err = store.Value[bool](s.platform.DB.QueryRowContext(ctx, "SELECT count(*) > 0 FROM grant_topics WHERE grant_id = $1 AND terms = $2", id, v.Digest))
+		}
+		if aligned {
+			return s.topics.broker.Refresh(ctx, topicName(id), 0)
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return err
 }
 
 func (s *Service) mayConnect(ctx context.Context, caller apps.Caller, grant string, from netip.Addr, calls uint64) (*Permit, error) {
