@@ -46,7 +46,8 @@ func TestScaleOut(t *testing.T) {
 			run  func(*testing.T)
 		}{
 			{"any gateway answers", c.anyGatewayAnswers}, {"limits are shared", c.limitsAreShared}, {"topics", c.topicsAreEverywhere},
-			{"strangers", c.strangersAreRefused}, {"kill", c.killLosesNothing}, {"freeze", c.frozenWorkerDoesNoHarm}, {"verify", c.verifies},
+			{"strangers", c.strangersAreRefused}, {"kill", c.killLosesNothing}, {"freeze", c.frozenWorkerDoesNoHarm},
+			{"database restart", c.databaseComesBack}, {"verify", c.verifies},
 		} {
 			if !t.Run(step.name, step.run) {
 				return
@@ -216,8 +217,8 @@ func (c *scaledCity) strangersAreRefused(t *testing.T) {
 }
 
 // stuckWork has the gateway one begin a run, a batch of pushes and a delivery, none of which it can
-// end, and then calls strike. It returns once the gateway two has done each of them once.
-func (c *scaledCity) stuckWork(t *testing.T, strike func()) {
+// end, and then calls strike. It returns once the gateway two has done them.
+func (c *scaledCity) stuckWork(t *testing.T, strike func()) (doneOnce func()) {
 	provider, consumer := c.Provider.Cataloger.In(t), c.Consumer.Cataloger.In(t)
 	uploaded := c.publish(t)
 	app := provider.Call("POST /applications", harness.Fields{"name": "登记系统" + uploaded.task}).Text("id")
@@ -250,20 +251,20 @@ func (c *scaledCity) stuckWork(t *testing.T, strike func()) {
 	provider.Await("/runs/"+run, "state=succeeded")
 	consumer.Await("/deliveries/"+delivery, "state=ready")
 	program.Await("/tasks/"+task+"/pushes?state=queued", "total=0")
-	t.Cleanup(func() {
+	if file := consumer.Download("GET /deliveries/"+delivery+"/file", nil); !strings.Contains(string(file), "张三") {
+		t.Errorf("the delivery holds %q", file)
+	}
+	return func() {
 		provider.Get("/tasks/"+uploaded.task+"/batches").Want(t, "total=1", "items.0.accepted=1")
 		provider.Get("/tasks/"+task+"/batches").Want(t, "total=1", "items.0.accepted=6")
 		consumer.Get("/deliveries?grant="+c.grant).Want(t, fmt.Sprint("total=", deliveries+1))
-	})
-	if file := consumer.Download("GET /deliveries/"+delivery+"/file", nil); !strings.Contains(string(file), "张三") {
-		t.Errorf("the delivery holds %q", file)
 	}
 }
 
 func (c *scaledCity) killLosesNothing(t *testing.T) {
 	app, grant, _ := c.caller(t, nil)
 	app.At(c.one).Get("/data/" + grant + "/rows")
-	c.stuckWork(t, func() {
+	doneOnce := c.stuckWork(t, func() {
 		app.At(c.one).Get("/data/" + grant + "/rows")
 		c.one.Kill()
 		// All that was only on its disk is gone too.
@@ -271,6 +272,7 @@ func (c *scaledCity) killLosesNothing(t *testing.T) {
 			noError(t, os.RemoveAll(filepath.Join(c.one.Dir, own)))
 		}
 	})
+	doneOnce()
 	c.Provider.Approver.In(t).Get("/calls?grant="+grant).Want(t, "total=2")
 	c.Admin.In(t).Get("/gateways").Want(t, "total=2")
 }
@@ -279,13 +281,24 @@ func (c *scaledCity) killLosesNothing(t *testing.T) {
 func (c *scaledCity) frozenWorkerDoesNoHarm(t *testing.T) {
 	c.one.Start()
 	var wake func()
-	c.stuckWork(t, func() {
+	doneOnce := c.stuckWork(t, func() {
 		wake = c.one.Freeze()
 		c.count(t, endSession+"name = 'one'")
 	})
 	wake()
 	c.Admin.In(t).At(c.one).Await("/gateways", "total=3")
 	c.one.Stop()
+	doneOnce()
+}
+
+// databaseComesBack ends every gateway's connections, as a restart or a failover of the server does.
+func (c *scaledCity) databaseComesBack(t *testing.T) {
+	c.count(t, "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()")
+	for _, gateway := range []*harness.Node{c.Node, c.two} {
+		c.Admin.In(t).At(gateway).Await("/gateways", "total=2")
+	}
+	clerk := c.Provider.Cataloger.In(t)
+	clerk.Await("/runs/"+clerk.Call("POST /tasks/"+c.entry.task+"/uploads", oneResident(t, 4)).Text("id"), "state=succeeded")
 }
 
 func (c *scaledCity) verifies(t *testing.T) {
