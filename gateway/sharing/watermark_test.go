@@ -91,6 +91,9 @@ func (c *city) sheetOf(grant string) sheet {
 func (c *city) traced(what string, who access.Principal, file []byte, want ...string) tracing.Trace {
 	c.t.Helper()
 	trace, err := c.Tracing.Trace(c.t.Context(), who, bytes.NewReader(file), tabular.Options{})
+	if tabular.ErrEncoding.Is(err) { // too few Chinese characters to tell, so it asks
+		trace, err = c.Tracing.Trace(c.t.Context(), who, bytes.NewReader(file), tabular.Options{Encoding: "gb18030"})
+	}
 	var got []string
 	for _, m := range trace.Matches {
 		got = append(got, m.Grant+" "+m.Mark)
@@ -154,6 +157,17 @@ func TestWatermarks(t *testing.T) {
 	}
 	c.traced("as numbers", provider, numbers.csv(), hiding+" hidden")
 	c.traced("as Parquet", provider, c.download(c.prepare(second, "parquet").ID), second+" hidden")
+	crowd := other.only(2)
+	for i := range 50_000 { // far more different values than are compared, nine in ten of them marked
+		value := lake.Value{Text: fmt.Sprintf("%d.00", 10_000+i)}
+		if i >= 5000 {
+			value = watermark.NewHidden(c.Keys.Derive("view "+second), lake.Column{Type: lake.Decimal, Precision: 10, Scale: 2}).Apply(value)
+		}
+		crowd = append(crowd, []string{value.Text})
+	}
+	if m := c.traced("a long file", provider, crowd.csv(), second+" hidden").Matches[0]; m.Values < 1500 || m.Values > 4096 || m.Agree < m.Values*9/10 {
+		t.Errorf("the sample of a long file is %+v", m)
+	}
 	c.traced("too few rows", provider, other[:20].csv())
 	c.traced("by its consumer", c.consumer.Cataloger, other.csv())
 

@@ -16,6 +16,7 @@ const (
 	sampleSize  = 4096     // different values of a column
 	sampleBytes = 64 << 20 // of all columns together
 	maxValue    = 4 << 10
+	perValue    = 48 // bytes that keeping one takes, besides its own
 )
 
 // evidence is what a file has that could be a mark.
@@ -71,7 +72,7 @@ func (e *evidence) addCell(s *sample, text string) {
 	} else if _, kept := s.values[text]; kept {
 		return
 	}
-	s.values[strings.Clone(text)], e.bytes = zeros, e.bytes+len(text)
+	s.values[strings.Clone(text)], e.bytes = zeros, e.bytes+len(text)+perValue
 	if len(s.values) > sampleSize {
 		e.thin(s)
 	}
@@ -88,7 +89,7 @@ func (e *evidence) thin(s *sample) {
 	for text, zeros := range s.values {
 		if zeros < s.zeros {
 			delete(s.values, text)
-			e.bytes -= len(text)
+			e.bytes -= len(text) + perValue
 		}
 	}
 }

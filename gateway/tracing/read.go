@@ -21,7 +21,12 @@ var (
 		"the file is encrypted with age, and shows no mark until it is decrypted", "文件已用 age 加密，解密后才能识别水印")
 	ErrParquet = fault.Define(fault.Invalid, "trace.parquet",
 		"the Parquet file is damaged or cut short", "Parquet 文件已损坏或不完整")
+	ErrParquetSize = fault.Define(fault.TooLarge, "trace.parquet_size",
+		"a Parquet file to trace has at most %d columns and %d cells; any part of it will do", "溯源的 Parquet 文件最多 %d 列、%d 个单元格，可只上传其中一部分")
 )
+
+// maxParquetCells bounds the work, since a small Parquet file can hold any number of rows.
+const maxParquetCells = 1_000_000_000
 
 func newEvidence() *evidence { return &evidence{marks: map[watermark.Mark]int{}} }
 
@@ -38,11 +43,6 @@ func gather(ctx context.Context, file *io.SectionReader, options tabular.Options
 		err = e.readParquet(ctx, file)
 	default:
 		err = e.readTable(ctx, file, options)
-	}
-	// Text with few Chinese characters leaves its encoding open. Here a wrong guess can only find nothing.
-	if tabular.ErrEncoding.Is(err) && options.Encoding == "" {
-		options.Encoding = "gb18030"
-		return gather(ctx, file, options)
 	}
 	if err == nil || ctx.Err() != nil || fault.From(err).Kind >= fault.Overloaded {
 		return e, nil, cmp.Or(ctx.Err(), err)
@@ -115,7 +115,11 @@ func (e *evidence) readParquet(ctx context.Context, file *io.SectionReader) (err
 	if err != nil {
 		return ErrParquet.New().Because(err)
 	}
-	for _, path := range opened.Schema().Columns() {
+	paths := opened.Schema().Columns()
+	if len(paths) > tabular.MaxColumns || opened.NumRows() > maxParquetCells/int64(max(len(paths), 1)) {
+		return ErrParquetSize.New(tabular.MaxColumns, maxParquetCells)
+	}
+	for _, path := range paths {
 		e.addColumn(strings.Join(path, "."))
 	}
 	in, rows := parquet.NewReader(opened), make([]parquet.Row, 256)
