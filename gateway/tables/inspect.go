@@ -13,6 +13,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/source"
 	"github.com/catalogchain/catalogchain/gateway/view"
+	"github.com/catalogchain/catalogchain/gateway/watermark"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -183,7 +184,9 @@ func (in *inspection) columns(l *layout, items []*ledgerpb.Item) {
 		}
 	}
 	for _, column := range l.table.Columns {
-		if find(l.columns, column.Name) < 0 && !slices.Contains(front.Shanghai, strings.ToLower(column.Name)) {
+		// A table that another installation has delivered has its watermark.
+		known := slices.Contains(front.Shanghai, strings.ToLower(column.Name)) || column.Name == "_"+watermark.ColumnName
+		if find(l.columns, column.Name) < 0 && !known {
 			in.problems.Add(ErrExtraColumn.New(column.Name))
 		}
 		if column.Class == source.Decimal && column.Length > maxPrecision {

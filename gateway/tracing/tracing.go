@@ -10,7 +10,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/riverqueue/river"
+
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/jobs"
+	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/tabular"
@@ -42,14 +46,26 @@ const (
 
 // Service holds the use case.
 type Service struct {
-	platform *platform.Platform
-	sharing  *sharing.Service
-	turns    chan struct{}
+	sharing *sharing.Service
+	files   *lake.Lake
+	turns   chan struct{}
 }
 
-// New returns the service.
+// New registers the service's job. Call it before the queue starts.
 func New(p *platform.Platform, sh *sharing.Service) *Service {
-	return &Service{p, sh, make(chan struct{}, atOnce)}
+	s := &Service{sh, p.Staging("traces"), make(chan struct{}, atOnce)}
+	jobs.Handle(p.Jobs, s.sweep)
+	p.Jobs.Every(time.Hour, sweepArgs{})
+	return s
+}
+
+type sweepArgs struct{}
+
+func (sweepArgs) Kind() string { return "trace.sweep" }
+
+// sweep deletes the files that a crash left behind.
+func (s *Service) sweep(ctx context.Context, _ *river.Job[sweepArgs]) error {
+	return s.files.SweepStaged(ctx, time.Now().Add(-time.Hour), func(string) bool { return false })
 }
 
 // Match is one grant's mark in a file.
@@ -107,17 +123,17 @@ func (s *Service) Trace(ctx context.Context, p access.Principal, file io.Reader,
 	return t, nil
 }
 
-// read keeps the file in the lake meanwhile, encrypted, since a workbook is read from its end.
+// read stores the file meanwhile, encrypted, since a workbook is read from its end.
 func (s *Service) read(ctx context.Context, file io.Reader, options tabular.Options, t *Trace) (*evidence, error) {
-	name := "trace-" + rand.Text()
-	defer func() { _ = s.platform.Lake.Unstage(context.WithoutCancel(ctx), name) }() // the sweep of staged files takes what this leaves
-	stored, err := s.platform.Lake.Stage(ctx, name, io.LimitReader(file, MaxFileBytes+1))
+	name := rand.Text()
+	defer func() { _ = s.files.Unstage(context.WithoutCancel(ctx), name) }() // the sweep takes what this leaves
+	stored, err := s.files.Stage(ctx, name, io.LimitReader(file, MaxFileBytes+1))
 	if err != nil {
 		return nil, err
 	} else if stored.Size > MaxFileBytes {
 		return nil, ErrTooLarge.New(MaxFileBytes >> 30)
 	}
-	staged, err := s.platform.Lake.OpenStaged(ctx, name, stored.Digest)
+	staged, err := s.files.OpenStaged(ctx, name, stored.Digest)
 	if err != nil {
 		return nil, err
 	}

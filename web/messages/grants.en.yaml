@@ -155,7 +155,7 @@ terms.imposed_hint: Your conditions hold besides the applicant's. One on a maske
 terms.withheld: The provider limits the rows by a condition that is not shown.
 terms.elsewhere: The row filter or the allow-list is kept on another node.
 terms.limits: Users and limits
-terms.more: Limit rows, users, quota and addresses
+terms.more: Limit rows, users, quota and addresses; set watermarks
 terms.daily_calls: Calls a day
 terms.daily_rows: Rows a day
 terms.rate: Calls a second

@@ -155,7 +155,7 @@ terms.imposed_hint: 以下条件与申请方的行范围同时生效；涉及脱
 terms.withheld: 提供方另设有不公开的行范围条件。
 terms.elsewhere: 行范围或 IP 白名单保存在其他节点。
 terms.limits: 使用者与限额
-terms.more: 限定行范围、使用者、配额和 IP
+terms.more: 限定行范围、使用者、配额和 IP，设置水印
 terms.daily_calls: 每日调用次数
 terms.daily_rows: 每日行数
 terms.rate: 每秒调用次数

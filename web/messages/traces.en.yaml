@@ -17,7 +17,7 @@ trace.column: Column of the file
 trace.agree: Values that have the mark
 trace.odds: Odds of that by chance
 trace.rows: Lines read
-trace.tried: Grants whose hidden mark was looked for
+trace.tried: Hidden marks tried
 watermark.title: Watermark
 watermark.column: Column _watermark
 watermark.none: None

@@ -17,7 +17,7 @@ trace.column: 所在列
 trace.agree: 带水印的取值
 trace.odds: 偶然吻合的概率
 trace.rows: 已读行数
-trace.tried: 已比对隐式水印的授权数
+trace.tried: 已比对隐式水印
 watermark.title: 水印
 watermark.column: 水印列 _watermark
 watermark.none: 无
