@@ -25,6 +25,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/monitor"
 	"github.com/catalogchain/catalogchain/gateway/notes"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/gateway/rotation"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -43,6 +44,8 @@ type Config struct {
 	Front monitor.Front
 	// SignIn is level 3 unless it says otherwise.
 	SignIn accounts.Config
+	// Keys says where the master key is, and which algorithms a new node uses.
+	Keys keys.Options
 	// Stores says where the database and the lake are, if not in Dir.
 	Stores Stores
 	// Backups says how the node backs itself up.
@@ -74,8 +77,12 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 		return errors.Join(errs...)
 	})
 	err := g.openStores(ctx, config)
+	var queueKey []byte
 	if err == nil {
-		g.Broker, err = broker.New(config.Queue, filepath.Join(g.Dir, "queue"), g.Keys.Derive("queue files"), g.Log)
+		queueKey, err = rotation.StoreKey(ctx, g.DB, g.Keys, "queue")
+	}
+	if err == nil {
+		g.Broker, err = broker.New(config.Queue, filepath.Join(g.Dir, "queue"), queueKey, g.Log)
 	}
 	if err == nil && g.Cluster.Shared() {
 		err = g.Broker.Share()
@@ -118,7 +125,7 @@ func (g *Gateway) openStores(ctx context.Context, config Config) (err error) {
 		return err
 	}
 	g.onClose(g.Cluster.Leave)
-	if g.Keys, err = g.openKeys(ctx); err != nil {
+	if g.Keys, err = g.openKeys(ctx, config.Keys); err != nil {
 		return err
 	}
 	files, err := config.Stores.OpenLake(ctx, g.Dir)
@@ -148,16 +155,16 @@ func openIndex(dir string, log *slog.Logger) (*index.Index, error) {
 }
 
 // openKeys makes keys only for a new node: new ones would leave an old node's data unreadable.
-func (g *Gateway) openKeys(ctx context.Context) (*keys.Ring, error) {
+func (g *Gateway) openKeys(ctx context.Context, options keys.Options) (*keys.Ring, error) {
 	dir := filepath.Join(g.Dir, "keys")
 	used, err := store.Value[bool](g.DB.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM serials)"))
 	if err != nil {
 		return nil, err
 	}
 	if !used {
-		return keys.Open(dir)
+		return options.Open(dir)
 	}
-	ring, err := keys.Load(dir)
+	ring, err := options.Load(dir)
 	if err != nil {
 		return nil, fmt.Errorf("this node has data, so it needs its keys; restore %s: %w", dir, err)
 	}
@@ -197,6 +204,7 @@ func (g *Gateway) start(ctx context.Context, config Config) error {
 	running.Go(func() { g.Cluster.Lead(upkeep, "scheduling", g.Collection.Schedule) })
 	running.Go(func() { g.Serving.Run(upkeep) })
 	running.Go(func() { g.Activity.Run(upkeep) })
+	running.Go(func() { g.Cluster.Lead(upkeep, "erasures", g.Erasures.Run) })
 	running.Go(func() { g.Monitor.Run(upkeep) })
 	running.Go(func() { g.Backups.Run(upkeep) })
 	running.Go(func() { g.Pushes.Run(upkeep) })

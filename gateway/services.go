@@ -16,6 +16,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/compliance"
 	"github.com/catalogchain/catalogchain/gateway/destinations"
+	"github.com/catalogchain/catalogchain/gateway/erasure"
 	"github.com/catalogchain/catalogchain/gateway/files"
 	"github.com/catalogchain/catalogchain/gateway/health"
 	"github.com/catalogchain/catalogchain/gateway/importer"
@@ -30,6 +31,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/probe"
 	"github.com/catalogchain/catalogchain/gateway/push"
 	"github.com/catalogchain/catalogchain/gateway/quality"
+	"github.com/catalogchain/catalogchain/gateway/rotation"
 	"github.com/catalogchain/catalogchain/gateway/sandbox"
 	"github.com/catalogchain/catalogchain/gateway/serving"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
@@ -56,6 +58,7 @@ type Services struct {
 	Collection   *collection.Service
 	Compliance   *compliance.Service
 	Destinations *destinations.Service
+	Erasures     *erasure.Service
 	Files        *files.Service
 	Health       *health.Checker
 	Imports      *importer.Service
@@ -69,6 +72,7 @@ type Services struct {
 	Probes       *probe.Service
 	Pushes       *push.Service
 	Quality      *quality.Service
+	Rotation     *rotation.Service
 	Sandboxes    *sandbox.Service
 	Serving      *serving.Service
 	Sharing      *sharing.Service
@@ -118,6 +122,12 @@ func (s *Services) join(p *platform.Platform) (err error) {
 	s.Files = files.New(p, s.Collection, s.Sources)
 	s.Serving = serving.New(p, s.Apps, s.Sharing, s.Interfaces, s.Audit)
 	if s.Cascade, err = cascade.New(p, s.Sharing, s.Serving, s.Sources.Dial); err != nil {
+		return err
+	}
+	s.Erasures = erasure.New(p, s.Collection, s.Pushes, s.Inbox)
+	s.Erasures.Also(s.Sharing.Purge, s.Serving.Purge)
+	s.Erasures.AlsoForFiles(s.Cascade.Purge)
+	if s.Rotation, err = rotation.New(p, s.Pushes); err != nil {
 		return err
 	}
 	s.Probes = probe.New(p, s.Sources, s.Catalog, s.Inbox)

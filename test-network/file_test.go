@@ -36,6 +36,7 @@ func TestFileCollection(t *testing.T) {
 		{"Shanghai on vsftpd", func(d depot) { shanghaiFolder(d.on(databases.FTP(d.t))) }},
 		{"Shanghai on vsftpd with TLS", func(d depot) { shanghaiFolder(d.on(databases.FTPS(d.t))) }},
 		{"attachments", func(d depot) { shanghaiAttachments(d.on(databases.SFTP(d.t))) }},
+		{"retention", func(d depot) { fileRetention(d.on(databases.SFTP(d.t))) }},
 		{"a download cut short", cutShort},
 		{"file servers", fileServers},
 		{"Shandong on PostgreSQL", func(d depot) { withDatabase(d.on(databases.SFTP(d.t)), databases.PostgreSQL(d.t)) }},

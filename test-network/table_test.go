@@ -16,7 +16,7 @@ func TestTableCollection(t *testing.T) {
 		for _, method := range []string{"shanghai", "shandong", "timestamp"} {
 			cases := map[string]func(*provider){"increments": increments, "killed": killedLoad}
 			if method != "timestamp" {
-				cases["reconciliation"] = reconciliation
+				cases["reconciliation"], cases["retention"] = reconciliation, tableRetention
 			}
 			for name, test := range cases {
 				f.sub(method+" "+name, func(f front) { test(&provider{frontTable: f.create(method+"_"+name, method)}) })

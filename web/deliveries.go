@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"io"
 	"net/url"
 
@@ -96,11 +95,13 @@ func checkDelivery(r *request) error {
 	} else if file, missing := r.file(); missing != nil {
 		return missing
 	} else {
-		sum := sha256.New()
+		recorded, _ := r.gw.Sharing.Delivery(r.ctx, r.who, r.path("id")) // Check gives any refusal
+		algorithm := lake.AlgorithmOf(recorded.File)
+		sum := algorithm.New()
 		if _, err := io.Copy(sum, file); err != nil {
 			return err
 		}
-		checked, err = r.gw.Sharing.Check(r.ctx, r.who, sharing.Claim{Delivery: r.path("id"), Digest: lake.NameDigest(sum.Sum(nil)), Confirm: true})
+		checked, err = r.gw.Sharing.Check(r.ctx, r.who, sharing.Claim{Delivery: r.path("id"), Digest: algorithm.Name(sum.Sum(nil)), Confirm: true})
 	}
 	if err != nil {
 		return err

@@ -93,6 +93,15 @@
 #node-listen: ":9443"
 #node-address: catalog.example:9443
 
+## Keys
+
+# The key that locks the node's other keys. It is made if it is not there, and must lie outside the data folder.
+#master-key: /etc/catalogchain/master.key
+
+# What a new node encrypts and digests with: aes-256-gcm or sm4-gcm, and sha256 or sm3. Later, `keys rotate` changes them.
+#cipher: aes-256-gcm
+#digest: sha256
+
 ## The message queue
 
 # Outside brokers, as nats://a:4222,b:4222 or kafka://a:9093. By default NATS JetStream is embedded.

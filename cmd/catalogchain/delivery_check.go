@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/client"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/sink"
@@ -29,13 +31,24 @@ func checkDelivery(c *call) (err error) {
 	case len(c.args) == 1 == (c.flag("table") != ""):
 		return errors.New("name either a FILE or a --table")
 	case len(c.args) == 1:
-		err = claimFile(c.args[0], &claim)
+		err = claimFile(c.args[0], lake.SHA256, &claim)
 	default:
 		err = withHeld(c, func(held *sink.Held, seal *sink.Seal) error { return claimTable(c, held, seal, &claim) })
 	}
 	if err != nil {
 		return err
 	}
+	err = sendClaim(c, claim)
+	// Only the ledger knows by which algorithm a file was recorded.
+	if len(c.args) == 1 && c.flag("table") == "" && (client.HasCode(err, sharing.ErrUnknown.Code) || client.HasCode(err, rules.ErrNotAsDelivered.Code)) {
+		if err = claimFile(c.args[0], lake.SM3, &claim); err == nil {
+			err = sendClaim(c, claim)
+		}
+	}
+	return err
+}
+
+func sendClaim(c *call, claim sharing.Claim) error {
 	return answer(c, "POST", "/delivery-checks", claim, func(checked sharing.Checked) {
 		c.say("This is delivery %s of %s, as block %d of the ledger has it.", checked.ID, checked.EntryName, checked.Place.Block)
 		c.say("Rows: %d. Set aside at the source: %d.", map[bool]uint64{true: checked.Rows, false: checked.Held}[checked.Holding == ""], checked.SetAside)
@@ -50,7 +63,7 @@ func checkDelivery(c *call) (err error) {
 
 var deliveryInName = regexp.MustCompile(`_(\d{3,}-\d+)(?:_changes)?(?: \(\d+\))?\.[^_]*$`)
 
-func claimFile(path string, claim *sharing.Claim) error {
+func claimFile(path string, algorithm lake.Algorithm, claim *sharing.Claim) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -59,9 +72,9 @@ func claimFile(path string, claim *sharing.Claim) error {
 	if named := deliveryInName.FindStringSubmatch(filepath.Base(path)); named != nil && claim.Delivery == "" {
 		claim.Delivery = named[1]
 	}
-	sum := sha256.New()
+	sum := algorithm.New()
 	_, err = io.Copy(sum, file)
-	claim.Digest = lake.NameDigest(sum.Sum(nil))
+	claim.Digest = algorithm.Name(sum.Sum(nil))
 	return err
 }
 

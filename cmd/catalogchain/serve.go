@@ -68,6 +68,7 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 	}
 	defer func() { err = errors.Join(err, host.Close()) }()
 	config := gateway.Config{Dir: s.dir, Conn: host.Conn, Queue: s.queueConfig(front), Stores: s.stores, Member: s.member, SignIn: signIn, Log: log}
+	config.Keys = s.keys
 	config.Front = monitor.Front{URL: front.URL, TLS: front.TLS()}
 	config.Backups = s.backupConfig()
 	if host.embedded != nil {

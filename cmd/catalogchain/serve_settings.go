@@ -14,6 +14,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/backup"
 	"github.com/catalogchain/catalogchain/gateway/broker"
 	"github.com/catalogchain/catalogchain/gateway/cluster"
+	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -29,6 +30,7 @@ type serving struct {
 	signIn  signingIn
 	stores  gateway.Stores
 	member  cluster.Profile
+	keys    keys.Options
 	// nodeListen is where other nodes are answered, and nodeAddress how they reach that.
 	nodeListen, nodeAddress string
 	backups                 backup.Plan
@@ -79,6 +81,7 @@ func (s *serving) flags(flags *pflag.FlagSet) {
 	s.addQueueFlags(flags)
 	s.signIn.flags(flags)
 	s.addGatewayFlags(flags)
+	s.addKeyFlags(flags)
 
 	for _, name := range []string{"listen", "ledger-listen", "node-listen", "node-address"} {
 		checked(flags, name, checkHostPort)

@@ -144,6 +144,9 @@ func printRun(c *call, run api.RunReport) {
 		c.say("%s: %s", difference.Kind, difference.Key)
 	}
 	if run.Input.Trigger != "" {
+		if run.Cleaned+run.Left > 0 {
+			c.say("Deleted from the front machine: %d. Left there, as not what was collected: %d.", run.Cleaned, run.Left)
+		}
 		c.say("Rows read: %d, at %d a second. Batches: %d. Set aside: %d. Late: %d. Different: %d.", run.Rows, run.Rate, run.Batches, run.BadRows, run.Late, run.Different)
 	}
 	if batch := run.Batch; batch != nil {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
@@ -20,15 +21,24 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 		return nil
 	}
 	damaged, recorded := v.Damaged, map[string]bool{}
-	var elsewhere, gone int
+	var elsewhere, gone, discarded, changed int
 	err := v.index.Each("batch/", func(item index.Item) error {
 		if item.Stamp.GetNode() != v.Node {
 			elsewhere++
 			return nil
 		}
-		v.Batches++
+		if item.GetBatch().DiscardedAt != 0 {
+			discarded++
+			return nil
+		}
 		recorded["batches/"+item.GetBatch().GetLakeId()] = true
-		return v.foundIn(ctx, PartLake, item, v.checkBatch(ctx, item.GetBatch()))
+		damage := v.checkBatch(ctx, item.GetBatch())
+		if damage != nil && v.rewrittenSince(ctx, item) {
+			changed++
+			return nil
+		}
+		v.Batches++
+		return v.foundIn(ctx, PartLake, item, damage)
 	})
 	if err != nil {
 		return err
@@ -66,6 +76,12 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 	if elsewhere > 0 {
 		v.skipped(say("%d batches and deliveries in other nodes' lakes", "其他节点数据湖中的 %d 个批次和交付文件", elsewhere))
 	}
+	if discarded > 0 {
+		v.skipped(say("%d thematic batches whose files the ledger has as deleted", "链上记录为已清除文件的 %d 个主题批次", discarded))
+	}
+	if changed > 0 {
+		v.skipped(say("%d batches whose files were written again during the check", "核验期间文件被重写的 %d 个批次", changed))
+	}
 	if gone > 0 {
 		v.skipped(say("%d delivered files that the lake no longer keeps", "数据湖已不再保存的 %d 个交付文件", gone))
 	}
@@ -80,6 +96,14 @@ func (v *verification) checkBatch(ctx context.Context, batch *ledgerpb.Batch) er
 	if err := v.Lake.Verify(ctx, batch); err != nil || batch.Compaction == nil || batch.WithdrawnAt != 0 {
 		return err
 	}
+	erasing := false // an erasure under way may have reached only some of the batches
+	err := v.index.Since(index.ErasuresOf(batch.Entry), 0, func(item index.Item) error {
+		erasing = erasing || item.GetErasure().State == rules.ErasureApproved && item.GetErasure().Rows > 0
+		return nil
+	})
+	if err != nil || erasing {
+		return err
+	}
 	var others []*ledgerpb.Batch
 	for number := batch.Compaction.First; number < batch.Number; number++ {
 		item, err := v.index.Get(ledgerpb.BatchKey(batch.Entry, number))
@@ -90,6 +114,20 @@ func (v *verification) checkBatch(ctx context.Context, batch *ledgerpb.Batch) er
 		}
 	}
 	return v.Lake.VerifyCompaction(ctx, batch, others)
+}
+
+// rewrittenSince asks a running peer whether a batch's files have been given up since the replay.
+func (v *verification) rewrittenSince(ctx context.Context, batch index.Item) bool {
+	if v.Peer == nil {
+		return false
+	}
+	key := ledgerpb.ResourceKey(batch.EntryCode())
+	values, err := v.Peer.Values(ctx, key, batch.Key)
+	var now [2]*ledgerpb.Record
+	for i := 0; i < len(now) && err == nil; i++ {
+		now[i], err = ledgerpb.Decode(values[i])
+	}
+	return err == nil && (now[0].GetResource().GetRewrites() > v.index.Reader().Record(key).GetResource().GetRewrites() || now[1].GetBatch().GetDiscardedAt() != 0)
 }
 
 // foundIn reports a record's damaged files, if any, and returns an error only to stop the run.

@@ -175,3 +175,28 @@ func (s *Service) dropFolder(ctx context.Context, grant string) error {
 	_, err := s.platform.DB.ExecContext(ctx, "DELETE FROM transfer_folders WHERE grant_id = $1", grant)
 	return err
 }
+
+// Purge deletes, on either side of an entry's transfers, what was made from files that it no longer has.
+func (s *Service) Purge(ctx context.Context, entry string) error {
+	grants, err := store.All(ctx, s.platform.DB, store.Value[string], "SELECT grant_id FROM transfer_folders")
+	for _, grant := range grants {
+		if s.platform.Index.Reader().Record(ledgerpb.GrantKey(grant)).GetGrant().GetEntry() == entry {
+			err = errors.Join(err, s.purge(ctx, grant))
+		}
+	}
+	s.sharing.Touch(entry)
+	return err
+}
+
+func (s *Service) purge(ctx context.Context, grant string) error {
+	ctx, done, err := s.takeTurn(ctx, grant)
+	if err != nil {
+		return err
+	}
+	defer done()
+	if permit, refusal := s.permit(ctx, grant); refusal == nil {
+		_, err := s.openFolder(ctx, permit)
+		return err
+	}
+	return s.dropFolder(ctx, grant)
+}

@@ -156,7 +156,7 @@ func (s *Service) extract(ctx context.Context, t *ledgerpb.Transfer, permit *sha
 	if err != nil {
 		return err
 	}
-	spec := lake.Spec{ID: t.Id, Entry: t.Entry, Mode: lake.Replace, Columns: rows.Columns, Distinct: true, Rootless: true}
+	spec := lake.Spec{ID: t.Id, Entry: t.Entry, Mode: lake.Replace, Columns: rows.Columns, Distinct: true, Rootless: true, Algorithm: folder.Algorithm()}
 	if !rows.Whole {
 		if t.Since, spec.Mode = held.Id, lake.Append; rows.Columns.Keyed() {
 			spec.Mode = lake.Merge

@@ -157,7 +157,7 @@ func (l *lineage) addRecords(entry *ledgerpb.Entry) error {
 	batches, batchesErr := l.latest("batch", index.BatchesOf(entry.Code), entry)
 	for _, item := range batches {
 		batch := item.GetBatch()
-		l.add(LineageNode{Key: item.Key, Kind: "batch", ID: strconv.FormatUint(batch.Number, 10), Rows: batch.Accepted, Time: item.Time()})
+		l.add(LineageNode{Key: item.Key, Kind: "batch", ID: strconv.FormatUint(batch.Number, 10), Rows: batch.Accepted, Time: item.Recorded()})
 		l.join(center, item.Key)
 	}
 	grants, grantsErr := l.latest("grant", index.GrantsOf(entry.Code), entry)

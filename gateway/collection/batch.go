@@ -37,6 +37,7 @@ type Batch struct {
 	Mends          uint64          `json:"mends,omitempty" doc:"The mismatched batch whose place it takes"`
 	Compacts       uint64          `json:"compacts,omitempty" doc:"The first of the batches before it whose outcome it holds"`
 	Attachments    uint64          `json:"attachments,omitempty" doc:"Files that belong to its rows"`
+	Erased         uint64          `json:"erased,omitempty" doc:"Rows of which only a hash is left"`
 	Withdrawn      bool            `json:"withdrawn"`
 }
 
@@ -46,7 +47,7 @@ func showBatch(item index.Item) Batch {
 		Number: b.GetNumber(), Version: b.GetVersion(), Mode: b.GetMode(),
 		Received: b.GetReceived(), Accepted: b.GetAccepted(), SetAside: b.GetSetAside(),
 		Manifest: b.GetManifest(), RowRoot: b.GetRowRoot(), Encrypted: b.GetEncrypted(), LakeID: b.GetLakeId(),
-		Attachments: b.GetAttachments(), RecordedAt: item.Time(), Place: item.Place,
+		Attachments: b.GetAttachments(), RecordedAt: item.Recorded(), Erased: b.GetErased(), Place: item.Place,
 		Reconciliation: showReconciliation(b.GetReconciliation()), Mends: b.GetMends(), Compacts: b.GetCompaction().GetFirst(), Withdrawn: b.GetWithdrawnAt() != 0,
 	}
 }

@@ -13,9 +13,11 @@ import (
 // Rows gives a source's rows to a function, which may keep their text but not their Values.
 type Rows func(write func(lake.Row) error) error
 
-// copyOf keeps rows in the lake's folder, encrypted, while use compares them.
-func (p *Pull) copyOf(ctx context.Context, rows Rows, use func(*lake.Batch) error) (err error) {
+// copyOf keeps rows in the lake's folder, encrypted, while use compares them. They may have more
+// columns than the entry.
+func (p *Pull) copyOf(ctx context.Context, rows Rows, use func(*lake.Batch) error, more ...lake.Column) (err error) {
 	l, spec := p.service.Lake, p.spec("copy-"+p.Task.Id, true)
+	spec.Columns = append(spec.Columns, more...)
 	spec.Plain, spec.Distinct = false, true // only the comparison looks for repeats
 	if err := l.Remove(ctx, spec.ID); err != nil {
 		return err
@@ -26,7 +28,7 @@ func (p *Pull) copyOf(ctx context.Context, rows Rows, use func(*lake.Batch) erro
 		return err
 	}
 	defer w.Close()
-	w.Quick = true
+	w.Quick, w.Barred = true, p.barred
 	if err := rows(func(row lake.Row) error { return w.Write(ctx, row) }); err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ type Load struct {
 func (p *Pull) spec(id string, replace bool) lake.Spec {
 	spec := lake.Spec{
 		ID: strings.ReplaceAll(p.Task.Entry, "/", "-") + "/" + id, Entry: p.Task.Entry, Mode: p.Task.Mode,
-		Columns: columnsOf(p.Items), Plain: p.plan.plain,
+		Columns: columnsOf(p.Items), Plain: p.plan.plain, Algorithm: p.service.Lake.Algorithm(),
 	}
 	if replace {
 		spec.Mode = lake.Replace
@@ -73,7 +73,7 @@ func (p *Pull) Begin(ctx context.Context, part Part) (l *Load, err error) {
 	}
 	if d := p.memory.Saved; d != nil && d.Progress != nil && d.Period == part.Period && d.Version == p.plan.version {
 		if l.writer, err = s.Lake.Resume(ctx, d.Progress); err == nil {
-			l.writer.Quick = true
+			l.writer.Quick, l.writer.Barred = true, p.barred
 			l.draft, l.Place, l.read, l.checker.Tally = d, d.Place, d.Progress.Manifest.Received, d.Tally.Clone()
 			return l, nil
 		} else if !lake.ErrDamaged.Is(err) {
@@ -93,7 +93,9 @@ func (p *Pull) Begin(ctx context.Context, part Part) (l *Load, err error) {
 	if l.writer, err = s.Lake.Create(ctx, spec); err != nil {
 		return nil, err
 	}
-	l.writer.Quick = p.Trigger != Compact // no source waits for a compaction
+	if p.Trigger != Compact { // no source waits for a compaction, and it must hold just what its batches do
+		l.writer.Quick, l.writer.Barred = true, p.barred
+	}
 	return l, nil
 }
 

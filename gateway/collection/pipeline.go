@@ -56,7 +56,7 @@ func (s *Service) planFor(r *run) (*plan, error) {
 	task, entry := x.Record(ledgerpb.TaskKey(r.Task)).GetTask(), x.Record(ledgerpb.EntryKey(r.Entry)).GetEntry()
 	content := x.Content(r.Entry, entry.GetLive())
 	p := &plan{task, entry.GetAgency(), entry.GetLive().GetNumber(), content, typedItems(content.GetItems()), false}
-	p.plain = content != nil && !rules.Sensitive(content) && !rules.NormsOf(s.NodeID, x.Record).Policy(content.Grade).Encrypt
+	p.plain = !rules.NormsOf(s.NodeID, x.Record).MustEncrypt(content)
 	switch {
 	case x.Err != nil:
 		return nil, x.Err
@@ -77,6 +77,10 @@ func (s *Service) collect(ctx context.Context, r *run) (*ledgerpb.Batch, error) 
 	if err != nil {
 		return nil, err
 	}
+	barred, err := s.Barred(ctx, r.Entry)
+	if err != nil {
+		return nil, err
+	}
 	rows, err := s.sources[r.source].open(ctx, r, p)
 	if err != nil {
 		return nil, err
@@ -85,13 +89,13 @@ func (s *Service) collect(ctx context.Context, r *run) (*ledgerpb.Batch, error) 
 	defer func() { r.Report.Notes = rows.remarks() }()
 
 	w, err := s.Lake.Create(ctx, lake.Spec{
-		ID: r.lakeID(), Entry: r.Entry, Mode: p.task.Mode, Columns: columnsOf(p.content.Items), Plain: p.plain,
+		ID: r.lakeID(), Entry: r.Entry, Mode: p.task.Mode, Columns: columnsOf(p.content.Items), Plain: p.plain, Algorithm: s.Lake.Algorithm(),
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer w.Close()
-	w.Quick = true
+	w.Quick, w.Barred = true, barred.In(columnsOf(p.content.Items))
 	if err := s.pass(ctx, r, checker, rows, w); err != nil {
 		return nil, err
 	}

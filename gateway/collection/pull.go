@@ -48,6 +48,7 @@ type Pull struct {
 	run          *run
 	plan         *plan
 	shape        lake.Columns
+	barred       func(*lake.Row) bool // nil unless values were erased from the entry
 	began, saved time.Time
 }
 
@@ -91,10 +92,18 @@ func (p *Pull) pull(ctx context.Context) (err error) {
 	if err := s.save(ctx, r, Reading); err != nil {
 		return err
 	}
+	if p.Trigger == Settling {
+		return p.dropDrafts(ctx)
+	}
 	if p.plan, err = s.planFor(r); err != nil {
 		return err
 	}
 	p.Items, p.shape = p.plan.content.Items, columnsOf(p.plan.content.Items)
+	barred, err := s.Barred(ctx, r.Entry)
+	if err != nil {
+		return err
+	}
+	p.barred = barred.In(p.shape)
 	if d := p.memory.Writing; d != nil && d.Record != nil {
 		if err := p.settle(ctx); err != nil {
 			return err
@@ -188,7 +197,9 @@ func (p *Pull) fail(ctx context.Context, cause error) error {
 }
 
 // collects reports whether the run takes the place of a scheduled one.
-func (p *Pull) collects() bool { return p.Trigger != Check && p.Trigger != Compact }
+func (p *Pull) collects() bool {
+	return p.Trigger == Scheduled || p.Trigger == Manual || p.Trigger == Repair
+}
 
 // goesOn refuses a task that has been paused, closed or taken offline since its run began.
 func (p *Pull) goesOn() error {

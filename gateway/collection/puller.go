@@ -41,10 +41,12 @@ const (
 	Repair    = "repair"
 	Check     = "check"
 	Compact   = "compact"
+	Clean     = "clean"
+	Settling  = "settle" // comes before an erasure
 )
 
 // Triggers lists those that a person may choose.
-var Triggers = []string{Manual, Repair, Check, Compact}
+var Triggers = []string{Manual, Repair, Check, Compact, Clean}
 
 // ErrOtherSource refuses what a task's kind of source does not do.
 var ErrOtherSource = fault.Define(fault.Conflict, "task.other_source",
@@ -52,7 +54,7 @@ var ErrOtherSource = fault.Define(fault.Conflict, "task.other_source",
 
 // Order asks for a run.
 type Order struct {
-	Trigger string `json:"trigger,omitempty" doc:"manual (the default), repair, check or compact"`
+	Trigger string `json:"trigger,omitempty" doc:"manual (the default), repair, check, compact or clean"`
 	Period  string `json:"period,omitempty" maxLength:"200" doc:"For a repair: a period to collect again, besides the mismatched ones"`
 	Deep    bool   `json:"deep,omitempty" doc:"For a repair: also take over every row that a check would list"`
 }
@@ -86,6 +88,7 @@ func (b *Binding) Cursor(into any) error {
 // Fetching is how and when the node fetches a task's rows.
 type Fetching struct {
 	Timing
+	Retention    *Retention     `json:"retention,omitempty" doc:"Absent where the source is not a front machine's staging place"`
 	Settings     map[string]any `json:"settings"`
 	NextAt       *time.Time     `json:"next_at,omitempty" doc:"Of the next run, scheduled or retried"`
 	Failures     int            `json:"failures" doc:"Runs that have failed since the last one that did not"`
@@ -109,6 +112,12 @@ func (s *Service) fetching(ctx context.Context, task string) (*Fetching, error) 
 	}
 	if f.SilenceMinutes = int(silence / time.Minute.Milliseconds()); next.Valid {
 		f.NextAt = new(time.UnixMilli(next.Int64).UTC())
+	}
+	if s.stages(s.Index.Reader().Record(ledgerpb.TaskKey(task)).GetTask(), settings) {
+		retention, err := s.retention(ctx, task)
+		if f.Retention = &retention; err != nil {
+			return nil, err
+		}
 	}
 	return &f, json.Unmarshal(settings, &f.Settings)
 }
@@ -182,7 +191,7 @@ func (s *Service) Trigger(ctx context.Context, who access.Principal, taskID stri
 	case entry.Node != s.NodeID:
 		return Run{}, rules.ErrOtherNode.New()
 	}
-	if err := rules.CheckCollectable(task, entry); err != nil {
+	if err := cmp.Or(rules.CheckCollectable(task, entry), s.checkOrder(ctx, taskID, order)); err != nil {
 		return Run{}, err
 	}
 	var request *string

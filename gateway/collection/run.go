@@ -74,6 +74,8 @@ type Findings struct {
 	Batches    int    `json:"batches" doc:"Recorded by a run that fetches its rows"`
 	Mismatched int    `json:"mismatched" doc:"Periods that did not reconcile"`
 	Late       uint64 `json:"late" doc:"Rows that appeared after their period was closed"`
+	Cleaned    uint64 `json:"cleaned,omitempty" doc:"Rows or files that a clean-up deleted from the front machine"`
+	Left       uint64 `json:"left,omitempty" doc:"Those that it left, because they are not what the lake holds"`
 	// Different counts the keys whose rows differ in a deep check, and Differences lists the first.
 	Different   int64        `json:"different"`
 	Differences []Difference `json:"differences,omitempty"`

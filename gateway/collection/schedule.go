@@ -177,7 +177,7 @@ func (s *Service) watch(ctx context.Context, id string) error {
 	case Closed, Outdated:
 		return s.retire(ctx, b)
 	case Open:
-		if err := b.watchSilence(ctx); err != nil {
+		if err := cmp.Or(b.watchSilence(ctx), s.cleanDaily(ctx, b.Task)); err != nil {
 			return err
 		}
 	}

@@ -21,7 +21,8 @@ func (s *Service) attached(ctx context.Context, entry *ledgerpb.Entry) ([]*ledge
 	if err != nil || !rules.Attached(entry, resource.GetResource()) {
 		return nil, err
 	}
-	return s.CurrentBatches(ctx, entry.Code)
+	records, err := s.CurrentBatches(ctx, entry.Code)
+	return slices.DeleteFunc(records, func(b *ledgerpb.Batch) bool { return b.DiscardedAt != 0 }), err
 }
 
 // checkCopy finds whether every stored byte of an entry's current data matches the chain.

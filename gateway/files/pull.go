@@ -63,6 +63,9 @@ func (s puller) Pull(ctx context.Context, p *collection.Pull) (err error) {
 		return err
 	}
 	defer v.conn.Close()
+	if p.Trigger == collection.Clean {
+		return v.clean(ctx)
+	}
 	p.Place = collection.Place{Database: v.settings.Folder, Table: v.settings.ReportTable, Kind: v.conn.Settings.Kind}
 	round := v.shanghai
 	if v.settings.Convention == Shandong {

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -36,6 +37,11 @@ func (i Item) Hash() []byte { return i.Digest(i.value) }
 
 // Time is when the record was written.
 func (i Item) Time() time.Time { return time.UnixMilli(i.GetStamp().GetTime()).UTC() }
+
+// Recorded is Time, but passes over a batch's revisions that only changed its files.
+func (i Item) Recorded() time.Time {
+	return time.UnixMilli(cmp.Or(i.GetBatch().GetRecordedAt(), i.GetStamp().GetTime())).UTC()
+}
 
 const positionSize = 12
 

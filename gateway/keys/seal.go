@@ -13,6 +13,8 @@ const (
 	envelopeHead  = len(envelopeMagic) + 1 + 2
 	envelopeSize  = envelopeHead + nonceSize + keySize + tagSize
 
+	// SealedPrefix is how every sealed value starts.
+	SealedPrefix = envelopeMagic
 	// Overhead is how much longer a sealed value is than a plain one.
 	Overhead = envelopeSize + tagSize
 )
@@ -79,11 +81,6 @@ func (r *Ring) Unseal(purpose string, sealed []byte) ([]byte, error) {
 		return nil, ErrAltered
 	}
 	return plain, nil
-}
-
-// SealedPrefix is how every value starts that a key with some cipher and number wraps.
-func SealedPrefix(cipher string, number int) []byte {
-	return binary.BigEndian.AppendUint16(append([]byte(envelopeMagic), cipherNumber(cipher)), uint16(number))
 }
 
 // Rewrap returns a sealed value, or an encrypted file's first HeaderSize bytes, with its own key under

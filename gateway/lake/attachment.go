@@ -35,6 +35,9 @@ func (c Columns) Mark(row *Row) string {
 // not opened again.
 func (w *Writer) AttachTo(ctx context.Context, mark, path string, open func() (io.ReadCloser, error)) error {
 	m := &w.manifest
+	if w.erased[mark] {
+		return nil
+	}
 	if w.paths == nil {
 		w.paths = map[string]int{}
 		for i, file := range m.Attachments {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"iter"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -20,6 +21,9 @@ type Batch struct {
 
 // Batch opens the batch that a ledger record describes.
 func (l *Lake) Batch(ctx context.Context, record *ledgerpb.Batch) (*Batch, error) {
+	if record.GetDiscardedAt() != 0 {
+		return nil, rules.ErrDiscarded.New(record.Number)
+	}
 	dir, err := within("batches", record.GetLakeId())
 	if err != nil {
 		return nil, err
@@ -43,7 +47,7 @@ func (l *Lake) Batch(ctx context.Context, record *ledgerpb.Batch) (*Batch, error
 func (b *Batch) Record() *ledgerpb.Batch {
 	return &ledgerpb.Batch{
 		Entry: b.Entry, Mode: b.Mode, LakeId: b.ID, Manifest: b.Digest, RowRoot: b.RowRoot, Encrypted: b.Encrypted,
-		Received: b.Received, Accepted: b.Accepted, SetAside: b.SetAside, Attachments: b.countOwned(),
+		Received: b.Received, Accepted: b.Accepted, SetAside: b.SetAside, Attachments: b.countOwned(), Erased: b.Erased,
 	}
 }
 
@@ -103,7 +107,7 @@ func (l *Lake) Verify(ctx context.Context, record *ledgerpb.Batch) error {
 }
 
 func (b *Batch) checkRows(ctx context.Context) error {
-	var tree Tree
+	tree := Tree{Algorithm: AlgorithmOf(b.RowRoot)}
 	if err := b.scan(ctx, Raw, false, tree.addAll); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package lake
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"hash"
 	"io"
@@ -16,9 +15,10 @@ import (
 // BlobWriter writes a file that belongs to no batch and whose whole digest goes on the ledger, such
 // as a delivery. Blobs are always encrypted.
 type BlobWriter struct {
-	out  *fileWriter
-	hash hash.Hash
-	size int64
+	out       *fileWriter
+	algorithm Algorithm
+	hash      hash.Hash
+	size      int64
 }
 
 func blobPath(name string) (string, error) {
@@ -36,7 +36,8 @@ func (l *Lake) CreateBlob(ctx context.Context, name string) (*BlobWriter, error)
 	if err != nil {
 		return nil, err
 	}
-	return &BlobWriter{out: out, hash: sha256.New()}, nil
+	algorithm := l.Algorithm()
+	return &BlobWriter{out: out, algorithm: algorithm, hash: algorithm.New()}, nil
 }
 
 // Write appends to the blob.
@@ -48,7 +49,7 @@ func (w *BlobWriter) Write(p []byte) (int, error) {
 
 // Commit makes the blob last, and returns the digest and size of its plain bytes.
 func (w *BlobWriter) Commit() (digest string, size int64, err error) {
-	return NameDigest(w.hash.Sum(nil)), w.size, w.out.commit()
+	return w.algorithm.Name(w.hash.Sum(nil)), w.size, w.out.commit()
 }
 
 // Abort drops the blob, unless it was committed.
@@ -65,9 +66,9 @@ func (l *Lake) OpenBlob(ctx context.Context, name, digest string) (*Reader, erro
 	if err != nil {
 		return nil, err
 	}
-	sum := sha256.New()
+	sum := AlgorithmOf(digest).New()
 	_, err = io.Copy(sum, io.NewSectionReader(blob, 0, blob.Size()))
-	if err == nil && NameDigest(sum.Sum(nil)) != digest {
+	if err == nil && AlgorithmOf(digest).Name(sum.Sum(nil)) != digest {
 		err = wrongDigest(path)
 	}
 	if err != nil {

@@ -2,7 +2,6 @@ package lake
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"hash"
 	"io"
@@ -15,17 +14,18 @@ const chunkSize = 256 << 10
 
 // chunkWriter writes one of a batch's files, and works out what the manifest says of it.
 type chunkWriter struct {
-	out  *fileWriter
-	file File
-	hash hash.Hash // of the chunk being filled
+	out       *fileWriter
+	file      File
+	hash      hash.Hash // of the chunk being filled
+	algorithm Algorithm
 }
 
-func (l *Lake) createChunked(ctx context.Context, dir, name string) (*chunkWriter, error) {
+func (l *Lake) createChunked(ctx context.Context, dir, name string, algorithm Algorithm) (*chunkWriter, error) {
 	out, err := l.createFile(ctx, path.Join(dir, name))
 	if err != nil {
 		return nil, err
 	}
-	return &chunkWriter{out, File{Name: name, ChunkSize: chunkSize, Chunks: []string{}}, sha256.New()}, nil
+	return &chunkWriter{out, File{Name: name, ChunkSize: chunkSize, Chunks: []string{}}, algorithm.New(), algorithm}, nil
 }
 
 func (w *chunkWriter) Write(p []byte) (int, error) {
@@ -41,7 +41,7 @@ func (w *chunkWriter) Write(p []byte) (int, error) {
 }
 
 func (w *chunkWriter) endChunk() {
-	w.file.Chunks = append(w.file.Chunks, NameDigest(w.hash.Sum(nil)))
+	w.file.Chunks = append(w.file.Chunks, w.algorithm.Name(w.hash.Sum(nil)))
 	w.hash.Reset()
 }
 
@@ -113,7 +113,7 @@ func (r *chunkReader) chunk(number int) ([]byte, error) {
 	if _, err := r.plain.ReadAt(chunk, offset); err != nil && !errors.Is(err, io.EOF) {
 		return nil, explain(r.name, err)
 	}
-	if Digest(chunk) != r.file.Chunks[number] {
+	if !matches(r.file.Chunks[number], chunk) {
 		return nil, damaged(r.name, "bytes %d to %d do not match their digest", "第 %d 至 %d 字节与其摘要不符", offset, offset+size-1)
 	}
 	r.spare = r.spare[:len(r.spare)-1]

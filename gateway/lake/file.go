@@ -17,7 +17,9 @@ const encryptedSuffix = ".enc"
 type fileWriter struct {
 	io.Writer
 	upload    Upload
-	encrypter io.Closer
+	encrypter *keys.Encrypter
+	// rewrap gives the committed file another header.
+	rewrap func(header []byte) error
 }
 
 func (l *Lake) createFile(ctx context.Context, name string) (*fileWriter, error) {
@@ -29,16 +31,25 @@ func (l *Lake) createFile(ctx context.Context, name string) (*fileWriter, error)
 		return &fileWriter{Writer: upload, upload: upload}, nil
 	}
 	encrypter := l.ring.Encrypt(upload)
-	return &fileWriter{encrypter, upload, encrypter}, nil
+	return &fileWriter{encrypter, upload, encrypter, func(header []byte) error {
+		return replaceHeader(ctx, l.store, name, func([]byte) ([]byte, error) { return header, nil })
+	}}, nil
 }
 
 func (w *fileWriter) commit() error {
-	if w.encrypter != nil {
-		if err := w.encrypter.Close(); err != nil {
-			return err
-		}
+	if w.encrypter == nil {
+		return w.upload.Commit()
 	}
-	return w.upload.Commit()
+	if err := w.encrypter.Close(); err != nil {
+		return err
+	}
+	if err := w.upload.Commit(); err != nil {
+		return err
+	}
+	if header := w.encrypter.Overtaken(); header != nil {
+		return w.rewrap(header)
+	}
+	return nil
 }
 
 func (l *Lake) writeFile(ctx context.Context, name string, data []byte) error {

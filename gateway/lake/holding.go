@@ -30,7 +30,7 @@ func NewHolding(key [32]byte, columns Columns) *Holding {
 
 // Resume starts from an earlier holding instead.
 func (h *Holding) Resume(digest string, rows uint64) error {
-	sum, err := parseDigest(digestPrefix + strings.TrimPrefix(digest, holdingPrefix))
+	sum, err := parseDigest(strings.TrimPrefix(digest, "sum-"))
 	for i := range h.sum {
 		h.sum[i] = binary.BigEndian.Uint64(sum[24-8*i:])
 	}

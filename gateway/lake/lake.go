@@ -7,12 +7,9 @@ package lake
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"path"
-	"strings"
 
 	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -82,26 +79,6 @@ func within(folder, name string) (string, error) {
 		return "", fmt.Errorf("%q cannot name anything in the lake", name)
 	}
 	return path.Join(folder, name), nil
-}
-
-const digestPrefix = "sha256:"
-
-// Digest gives the SHA-256 of data in the form that names its algorithm.
-func Digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return NameDigest(sum[:])
-}
-
-// NameDigest writes a SHA-256 sum in the form "sha256:hex".
-func NameDigest(sum []byte) string { return digestPrefix + hex.EncodeToString(sum) }
-
-func parseDigest(digest string) (hashSum, error) {
-	digits, named := strings.CutPrefix(digest, digestPrefix)
-	sum, err := hex.DecodeString(digits)
-	if !named || err != nil || len(sum) != sha256.Size {
-		return hashSum{}, fmt.Errorf("%q is not a digest by a known algorithm", digest)
-	}
-	return hashSum(sum), nil
 }
 
 // damaged says what is wrong with a file. The messages are formats over the same arguments.

@@ -194,7 +194,13 @@ func TestErasureKeepsTheRoot(t *testing.T) {
 	first := l.write(Spec{Mode: Replace, Columns: everyType}, rows)
 	batch := first
 	for _, every := range []int64{3, 5} {
-		next, err := batch.Supersede(t.Context(), func(row *Row) bool { return row.Line%every == 0 })
+		var positions []uint64
+		for i, row := range rows {
+			if row.Line%every == 0 {
+				positions = append(positions, uint64(i+1))
+			}
+		}
+		next, _, err := batch.Supersede(t.Context(), positions, true)
 		check(t, err)
 		if next.RowRoot != first.RowRoot || next.Supersedes != batch.Digest {
 			t.Fatalf("root %s, superseding %s", next.RowRoot, next.Supersedes)

@@ -54,6 +54,9 @@ type Manifest struct {
 	Ordered  uint64  `json:"ordered"`  // accepted rows that have an order from their source
 	RowRoot  string  `json:"row_root"`
 
+	// Erased counts the rows of which only the leaf's hash is left.
+	Erased uint64 `json:"erased,omitempty"`
+
 	// A run is files of rows in the order received. A view names the runs that it interleaves.
 	Runs  map[string][]File `json:"runs"`
 	Views map[View][]string `json:"views"`
@@ -111,12 +114,12 @@ func manifestPath(dir, digest string, encrypted bool) (string, error) {
 	return path.Join(dir, storedName(fmt.Sprintf("manifest-%x.json", sum[:8]), encrypted)), err
 }
 
-func (l *Lake) writeManifest(ctx context.Context, dir string, m *Manifest) (digest string, err error) {
+func (l *Lake) writeManifest(ctx context.Context, dir string, m *Manifest, algorithm Algorithm) (digest string, err error) {
 	data, err := json.MarshalIndent(m, "", " ")
 	if err != nil {
 		return "", err
 	}
-	digest = Digest(data)
+	digest = algorithm.Digest(data)
 	name, err := manifestPath(dir, digest, m.Encrypted)
 	if err != nil {
 		return "", err
@@ -129,7 +132,7 @@ func (l *Lake) readManifest(ctx context.Context, name, digest string) (*Manifest
 	if err != nil {
 		return nil, err
 	}
-	if Digest(data) != digest {
+	if !matches(digest, data) {
 		return nil, wrongDigest(name)
 	}
 	var m Manifest

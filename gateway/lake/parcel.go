@@ -78,7 +78,10 @@ func (p *Packer) add(ctx context.Context, mark string, a Attachment) error {
 // storeAs gives the file a further name in a lake under the same keys.
 func (a Attachment) storeAs(ctx context.Context, to *Lake, name string) error {
 	held := path.Join(a.holder.dir, a.file.Name)
-	return explain(held, CopyStored(ctx, a.holder.lake.store, held, to.store, name))
+	if err := CopyStored(ctx, a.holder.lake.store, held, to.store, name); err != nil {
+		return explain(held, err)
+	}
+	return to.rewrapCopy(ctx, name)
 }
 
 func (p *Packer) name() string { return fmt.Sprintf("parcel-%05d", len(p.writer.manifest.Parcels)+1) }

@@ -35,7 +35,7 @@ func siblings(leaf, count uint64) (spans []span) {
 // Prove returns the row at a position that the batch has, as it was received. It reads the whole batch.
 func (b *Batch) Prove(ctx context.Context, position uint64) (Row, Inclusion, error) {
 	spans := siblings(position-1, b.Received)
-	trees, at := make([]Tree, len(spans)), uint64(0)
+	trees, at := slices.Repeat([]Tree{{Algorithm: AlgorithmOf(b.RowRoot)}}, len(spans)), uint64(0)
 	var found Row
 	err := b.scan(ctx, Raw, false, func(rows []Row) error {
 		for len(rows) > 0 {
@@ -55,7 +55,8 @@ func (b *Batch) Prove(ctx context.Context, position uint64) (Row, Inclusion, err
 	})
 	proof := Inclusion{Position: position, Salt: hex.EncodeToString(found.Salt[:]), Path: []string{}}
 	for i := range trees {
-		proof.Path = append(proof.Path, strings.TrimPrefix(trees[i].Root(), digestPrefix))
+		_, digits, _ := strings.Cut(trees[i].Root(), ":")
+		proof.Path = append(proof.Path, digits)
 	}
 	if err == nil && found.Op != Erased && !proof.Holds(found, b.Received, b.RowRoot) {
 		err = damaged(b.dir, "its rows do not give the count and root on the ledger", "其数据行与链上记录的行数或行根不符")
@@ -70,20 +71,21 @@ func (p Inclusion) Holds(row Row, count uint64, root string) bool {
 		return false
 	}
 	row.Salt = Salt(salt)
-	spans, sum := siblings(p.Position-1, count), new(Tree).leaf(&row)
+	tree := Tree{Algorithm: AlgorithmOf(root)}
+	spans, sum := siblings(p.Position-1, count), tree.leaf(&row)
 	if len(spans) != len(p.Path) {
 		return false
 	}
 	for i, s := range spans {
-		sibling, err := parseDigest(digestPrefix + p.Path[i])
+		sibling, err := parseDigest(tree.Algorithm.Name(nil) + p.Path[i])
 		switch {
 		case err != nil:
 			return false
 		case s.to < p.Position:
-			sum = join(&sibling, &sum)
+			sum = tree.join(&sibling, &sum)
 		default:
-			sum = join(&sum, &sibling)
+			sum = tree.join(&sum, &sibling)
 		}
 	}
-	return NameDigest(sum[:]) == root
+	return tree.Algorithm.Name(sum[:]) == root
 }

@@ -175,7 +175,7 @@ func (w *checkedWriter) Write(p []byte) (int, error) {
 }
 
 func (w *checkedWriter) pass(chunk []byte) error {
-	if number := int(w.passed / w.file.ChunkSize); number >= len(w.file.Chunks) || Digest(chunk) != w.file.Chunks[number] {
+	if number := int(w.passed / w.file.ChunkSize); number >= len(w.file.Chunks) || !matches(w.file.Chunks[number], chunk) {
 		return ErrAltered.New(w.name, w.passed)
 	}
 	w.passed += int64(len(chunk))

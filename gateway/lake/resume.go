@@ -8,9 +8,10 @@ import (
 
 // Progress is an unfinished batch whose rows so far are on disk. It encodes as JSON.
 type Progress struct {
-	Manifest Manifest `json:"manifest"`
-	Peaks    []peak   `json:"peaks"`
-	Distinct bool     `json:"distinct"`
+	Manifest  Manifest  `json:"manifest"`
+	Peaks     []peak    `json:"peaks"`
+	Distinct  bool      `json:"distinct"`
+	Algorithm Algorithm `json:"algorithm,omitempty"`
 }
 
 // Checkpoint syncs the rows written so far. Writing may go on, here or after Resume.
@@ -18,7 +19,7 @@ func (w *Writer) Checkpoint(ctx context.Context) (*Progress, error) {
 	if err := w.endRuns(ctx); err != nil {
 		return nil, err
 	}
-	return &Progress{w.manifest, slices.Clone(w.tree.peaks), w.keys == nil}, nil
+	return &Progress{w.manifest, slices.Clone(w.tree.peaks), w.keys == nil, w.tree.Algorithm}, nil
 }
 
 // Resume goes on with a batch from a checkpoint, once its files have passed their digests. Files
@@ -33,7 +34,7 @@ func (l *Lake) Resume(ctx context.Context, p *Progress) (*Writer, error) {
 		return nil, err
 	}
 	w := l.startWriter(dir, p.Manifest, p.Distinct)
-	w.tree = Tree{rows: p.Manifest.Received, peaks: slices.Clone(p.Peaks)}
+	w.tree = Tree{Algorithm: p.Algorithm, rows: p.Manifest.Received, peaks: slices.Clone(p.Peaks)}
 	w.started = w.tree.rows
 	for _, run := range w.runs {
 		run.files = slices.Clone(p.Manifest.Runs[run.name])

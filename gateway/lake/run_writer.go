@@ -84,7 +84,7 @@ func (w *runWriter) startFile(ctx context.Context) (err error) {
 	}
 	w.footer, w.paths = format.FileMetaData{Version: 2, Schema: empty.File().Metadata().Schema, CreatedBy: "catalogchain"}, schema.Columns()
 	name := fmt.Sprintf("%s-%d-%05d.parquet", w.name, m.Generation, len(w.files)+1)
-	if w.file, err = w.batch.lake.createChunked(ctx, w.batch.dir, storedName(name, m.Encrypted)); err != nil {
+	if w.file, err = w.batch.lake.createChunked(ctx, w.batch.dir, storedName(name, m.Encrypted), w.batch.tree.Algorithm); err != nil {
 		return err
 	}
 	_, err = w.file.Write([]byte(parquetMagic))

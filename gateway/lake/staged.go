@@ -91,17 +91,18 @@ func (w *Writer) Adopt(ctx context.Context, title string, staged *Staged) error 
 		return err
 	}
 	w.manifest.Attachments = append(w.manifest.Attachments, file)
-	return nil
+	return w.lake.rewrapCopy(ctx, path.Join(w.dir, file.Name))
 }
 
 func (w *Writer) nextAttachment() string {
 	return fmt.Sprintf("attachment-%05d%s", len(w.manifest.Attachments)+1, encryptedSuffix)
 }
 
-// storeWhole writes a file that has a whole digest as well. One goroutine reads and works that out
+// storeWhole writes a file that also has the SHA-256 of all of it, by which it is known wherever it
+// goes. One goroutine reads and works that out
 // while another stores the piece before.
 func (l *Lake) storeWhole(ctx context.Context, dir, name string, content io.Reader) (File, error) {
-	out, err := l.createChunked(ctx, dir, name)
+	out, err := l.createChunked(ctx, dir, name, l.Algorithm())
 	if err != nil {
 		return File{}, err
 	}

@@ -25,7 +25,7 @@ func (w *Writer) startStep(ctx context.Context) error {
 		return err
 	}
 	s := w.filling
-	s.tree = Tree{rows: w.started}
+	s.tree = Tree{Algorithm: w.tree.Algorithm, rows: w.started}
 	w.started += uint64(len(s.rows))
 	w.busy, w.busyBytes, w.filling = append(w.busy, s), w.busyBytes+s.size, new(step)
 	s.work.Go(func() error { return w.prepare(s) })

@@ -35,10 +35,10 @@ func (s *Salts) Next() Salt {
 	return salt
 }
 
-type hashSum = [sha256.Size]byte
-
 // Tree works out the RFC 6962 root of rows as they pass. Its zero value is the empty tree.
 type Tree struct {
+	Algorithm Algorithm
+
 	// rows is where the next leaf goes. A tree that starts further on yields peaks for push.
 	rows    uint64
 	peaks   []peak // from left to right
@@ -56,7 +56,7 @@ func (t *Tree) Add(row *Row) { t.addLeaf(t.leaf(row)) }
 
 func (t *Tree) leaf(row *Row) hashSum {
 	t.scratch = row.AppendEncoding(append(append(t.scratch[:0], 0), row.Salt[:]...))
-	return sha256.Sum256(t.scratch)
+	return t.Algorithm.sum(t.scratch)
 }
 
 func (t *Tree) addLeaf(sum hashSum) { t.push(peak{Sum: sum}) }
@@ -66,7 +66,7 @@ func (t *Tree) push(p peak) {
 	t.rows += 1 << p.Height
 	last := len(t.peaks) - 1
 	for ; last >= 0 && t.peaks[last].Height == p.Height && t.rows>>p.Height&1 == 0; last-- {
-		p = peak{join(&t.peaks[last].Sum, &p.Sum), p.Height + 1}
+		p = peak{t.join(&t.peaks[last].Sum, &p.Sum), p.Height + 1}
 	}
 	t.peaks = append(t.peaks[:last+1], p)
 }
@@ -77,20 +77,20 @@ func (t *Tree) Rows() uint64 { return t.rows }
 // Root gives the root of the rows added so far, as a digest.
 func (t *Tree) Root() string {
 	if t.rows == 0 {
-		return Digest(nil)
+		return t.Algorithm.Digest(nil)
 	}
 	root := t.peaks[len(t.peaks)-1].Sum
 	for i := len(t.peaks) - 2; i >= 0; i-- {
-		root = join(&t.peaks[i].Sum, &root)
+		root = t.join(&t.peaks[i].Sum, &root)
 	}
-	return NameDigest(root[:])
+	return t.Algorithm.Name(root[:])
 }
 
-func join(left, right *hashSum) hashSum {
+func (t *Tree) join(left, right *hashSum) hashSum {
 	node := [1 + 2*sha256.Size]byte{1}
 	copy(node[1:], left[:])
 	copy(node[1+sha256.Size:], right[:])
-	return sha256.Sum256(node[:])
+	return t.Algorithm.sum(node[:])
 }
 
 // addAll adds rows of a raw view, where an erased row has only its leaf left.

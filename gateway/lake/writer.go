@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/compress"
@@ -22,6 +23,8 @@ type Spec struct {
 	Columns Columns
 	// Plain leaves the rows unencrypted. It is only for data graded not sensitive.
 	Plain bool
+	// Algorithm makes all of its digests.
+	Algorithm Algorithm
 	// Distinct promises that no two rows will share a key, which spares looking for them.
 	Distinct bool
 	// Rootless leaves out the salts and the row root. It is for an extract, whose rows nobody proves
@@ -34,6 +37,8 @@ type Spec struct {
 type Writer struct {
 	// Quick, set before the first row, compresses with Snappy rather than zstd: larger files, for less work.
 	Quick bool
+	// Barred, set before the first row, tells the rows that are stored as erased from the start.
+	Barred func(*Row) bool
 
 	lake     *Lake
 	dir      string
@@ -53,8 +58,9 @@ type Writer struct {
 	keys *keySet // nil unless repeated keys are being counted
 	runs []*runWriter
 
-	paths map[string]int // of the rows' attachments, to their places in the manifest
-	owned int            // pairs of a row and an attachment
+	paths  map[string]int  // of the rows' attachments, to their places in the manifest
+	erased map[string]bool // the marks of the rows that it has erased
+	owned  int             // pairs of a row and an attachment
 }
 
 func (w *Writer) codec() compress.Codec {
@@ -85,7 +91,7 @@ func (l *Lake) Create(ctx context.Context, spec Spec) (*Writer, error) {
 		Format: Format, ID: spec.ID, Generation: 1, Entry: spec.Entry, Mode: spec.Mode,
 		Encrypted: !spec.Plain, Columns: slices.Clone(spec.Columns),
 	}, spec.Distinct)
-	w.rootless = spec.Rootless
+	w.rootless, w.tree.Algorithm = spec.Rootless, spec.Algorithm
 	return w, nil
 }
 
@@ -135,6 +141,19 @@ func (w *Writer) Write(ctx context.Context, row Row) error {
 	if row.Position, row.Salt = int64(m.Received), (Salt{}); !w.rootless {
 		row.Salt = w.salts.Next()
 	}
+	if w.Barred != nil {
+		return w.addUnlessBarred(ctx, row, size)
+	}
+	return w.add(ctx, row, size)
+}
+
+// addUnlessBarred is apart from Write, whose row would otherwise move to the heap.
+//
+//go:noinline
+func (w *Writer) addUnlessBarred(ctx context.Context, row Row, size int) error {
+	if w.Barred(&row) {
+		row = *w.erase(&row)
+	}
 	return w.add(ctx, row, size)
 }
 
@@ -164,6 +183,11 @@ func (w *Writer) Commit(ctx context.Context) (*Batch, error) {
 			return nil, err
 		}
 	}
+	for _, file := range w.dropErasedFiles() {
+		if err := w.lake.store.Remove(ctx, path.Join(w.dir, file.Name)); err != nil {
+			return nil, err
+		}
+	}
 	return w.seal(ctx)
 }
 
@@ -189,7 +213,7 @@ func (w *Writer) endRuns(ctx context.Context) error {
 }
 
 func (w *Writer) seal(ctx context.Context) (*Batch, error) {
-	digest, err := w.lake.writeManifest(ctx, w.dir, &w.manifest)
+	digest, err := w.lake.writeManifest(ctx, w.dir, &w.manifest, w.tree.Algorithm)
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/proto/fault"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
 const (
@@ -59,6 +60,9 @@ func New(p *platform.Platform) *Index {
 // follow runs before a batch's writer is answered, so no later call takes the old data for current.
 func (x *Index) follow(changes []index.Change, _ uint64) {
 	for _, change := range changes {
+		if change.GetResource().GetErasures() > change.Before.GetResource().GetErasures() {
+			x.start(func() { _ = x.Purge(change.EntryCode()) }) // on every gateway; the one that erases checks its own
+		}
 		revised := change.GetBatch() != nil && change.Revision > 1
 		if !revised && change.GetResource() == nil {
 			continue
@@ -70,6 +74,34 @@ func (x *Index) follow(changes []index.Change, _ uint64) {
 			f.outdate(revised)
 		}
 	}
+}
+
+func (x *Index) folder(code string) string {
+	return filepath.Join(x.dir, strings.ReplaceAll(code, "/", "-"))
+}
+
+// Purge deletes all of an entry's runs that hold rows which its batches no longer have.
+func (x *Index) Purge(code string) error {
+	x.mu.Lock()
+	f := x.feeds[code]
+	if f == nil {
+		defer x.mu.Unlock()
+		return os.RemoveAll(x.folder(code))
+	}
+	x.mu.Unlock()
+	t, reader := f.table, x.platform.Index.Reader()
+	t.building.Lock() // a build under way may have read the old batches
+	defer t.building.Unlock()
+	t.load()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.remove(func(r *run) bool {
+		return r.holds(func(number uint64) bool {
+			batch := reader.Record(ledgerpb.BatchKey(code, number)).GetBatch()
+			return batch.GetManifest() != r.Batches[number] || batch.DiscardedAt != 0
+		})
+	})
+	return reader.Err
 }
 
 // Prepare starts on an entry's index ahead of the first call.
@@ -87,7 +119,7 @@ func (x *Index) feed(code string) *feed {
 		x.mu.Unlock()
 		return f
 	}
-	t := newTable(code, filepath.Join(x.dir, strings.ReplaceAll(code, "/", "-")), x.platform.Lake.Common(), x.platform.Keys)
+	t := newTable(code, x.folder(code), x.platform.Lake.Common(), x.platform.Keys)
 	f = &feed{index: x, table: t, wanted: 1, floor: 1, working: true, changed: make(chan struct{}), past: map[string]*earlier{}}
 	x.feeds[code] = f
 	x.mu.Unlock()

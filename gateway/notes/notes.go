@@ -152,3 +152,9 @@ func (s *Store) Text(ctx context.Context, digest string) (text string, err error
 	_, err = s.Get(ctx, digest, &text)
 	return text, err
 }
+
+// Forget deletes a note, which need not exist.
+func (s *Store) Forget(ctx context.Context, digest string) error {
+	_, err := s.db.ExecContext(ctx, "DELETE FROM notes WHERE digest = $1", digest)
+	return err
+}

@@ -78,15 +78,11 @@ func (s *Service) Stranded(ctx context.Context, who access.Principal, id string,
 	} else if !ended(t.task, t.entry) {
 		return ErrNotEnded.New()
 	}
-	version, err := store.Value[uint32](s.DB.QueryRowContext(ctx, "SELECT coalesce(max(version), 0) FROM topics WHERE task = $1", t.id))
+	items, err := s.itemsOf(ctx, t.task)
 	if err != nil {
 		return err
 	}
-	item, err := s.Index.Get(ledgerpb.VersionKey(t.task.Entry, version))
-	if err != nil {
-		return err
-	}
-	items, out := item.GetVersion().GetContent().GetItems(), bufio.NewWriter(w)
+	out := bufio.NewWriter(w)
 	f, lines := fetcher{service: s, topic: t.topic}, json.NewEncoder(out)
 	defer f.close()
 	write := func(row lake.Row) error {

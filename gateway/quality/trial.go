@@ -158,6 +158,15 @@ func (s *Service) forget(ctx context.Context, id string) error {
 	return err
 }
 
+// ForgetTrials deletes an agency's finished trials, which hold rows that no batch need have.
+func (s *Service) ForgetTrials(ctx context.Context, agency string) error {
+	ids, err := store.All(ctx, s.platform.DB, store.Value[string], "SELECT id FROM trials WHERE agency = $1 AND outcome IS NOT NULL", agency)
+	for _, id := range ids {
+		err = errors.Join(err, s.forget(ctx, id))
+	}
+	return err
+}
+
 type sweepJob struct{}
 
 func (sweepJob) Kind() string { return "sweep_trials" }

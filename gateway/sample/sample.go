@@ -55,7 +55,7 @@ func Load(ctx context.Context, g *gateway.Gateway) ([]Account, error) {
 		return nil, err
 	}
 	ctx = ledger.WithKey(ctx, "sample")
-	for _, stage := range []func(context.Context) error{l.people, l.references, l.norms, l.entries, l.collect, l.share, l.lists, l.grantInterface, l.quality, l.derive, l.push, l.audit} {
+	for _, stage := range []func(context.Context) error{l.people, l.references, l.norms, l.entries, l.collect, l.share, l.lists, l.grantInterface, l.quality, l.derive, l.push, l.erasure, l.audit} {
 		if err := stage(ctx); err != nil {
 			return nil, fmt.Errorf("loading the sample city: %w", err)
 		}

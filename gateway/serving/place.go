@@ -16,8 +16,8 @@ var (
 	ErrToken = fault.Define(fault.Invalid, "interface.token",
 		"this is not a value that this operation gave under this grant", "该值不是本授权的此操作返回的")
 	ErrStartOver = fault.Define(fault.Conflict, "interface.start_over",
-		"the grant's terms or the entry's structure have changed since then; drop what you hold, and read all rows again",
-		"此后授权范围或目录结构已变更，请丢弃已有数据并重新全量读取")
+		"the grant's terms or the entry's structure have changed since then, or rows were erased; drop what you hold, and read all rows again",
+		"此后授权范围或目录结构已变更，或有数据被依法删除，请丢弃已有数据并重新全量读取")
 )
 
 // checkpoint stands beside the operations' names as a kind of token.

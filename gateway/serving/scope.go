@@ -29,7 +29,7 @@ type scope struct {
 }
 
 func (s *Service) newScope(p *sharing.Permit, columns lake.Columns) (*scope, error) {
-	v, err := view.Compile(columns, p.Spec, s.platform.Keys.Derive("view "+p.Grant.Id))
+	v, err := s.sharing.View(p, columns, p.Spec)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package serving
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -22,6 +23,12 @@ func (s *Service) checkSince(p *sharing.Permit, number uint64) error {
 	began, err := s.viewBegan(p)
 	if err != nil {
 		return err
+	}
+	// Erased rows leave no change to list, and the number does not tell whether the caller has them.
+	if held, err := s.platform.Index.Revision(ledgerpb.BatchKey(p.Entry.Code, number), 1); err != nil {
+		return err
+	} else if held.Found() && held.Stamp.GetTime() <= p.Resource.GetErasedAt() {
+		return ErrStartOver.New().At("since")
 	}
 	reader := s.platform.Index.Reader()
 	for next := number + 1; next <= p.Resource.LastBatch; next++ {
@@ -56,3 +63,6 @@ func viewOf(g *ledgerpb.Grant) *ledgerpb.Grant {
 		Filter: g.Terms.GetFilter(), Imposed: g.Terms.GetImposed(), Masks: g.Terms.GetMasks(), HiddenMark: g.Terms.GetHiddenMark(),
 	}}
 }
+
+// Purge deletes what an entry's index has of erased rows.
+func (s *Service) Purge(_ context.Context, entry string) error { return s.index.Purge(entry) }

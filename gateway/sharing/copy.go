@@ -56,6 +56,7 @@ func (p *Permit) Scope() string {
 	terms := p.Grant.Terms
 	return lake.Digest([]byte(asJSON([]any{
 		p.Entry.Epoch, view.Columns(p.Live.Items), p.Spec.Items, p.Spec.Masks, p.Spec.Marked, terms.GetFilter().GetNote(), terms.GetImposed().GetNote(), p.backflow,
+		p.Resource.GetRewrites(),
 	})))
 }
 

@@ -3,7 +3,6 @@ package sharing
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"io"
 	"path"
@@ -72,7 +71,7 @@ func (s *Service) writeFile(ctx context.Context, r *request, permit *Permit) (re
 		return nil, err
 	}
 	defer blob.Abort()
-	plain, err := encrypted(blob, key, func(w io.Writer) (err error) {
+	plain, err := encrypted(blob, key, s.platform.Lake.Algorithm(), func(w io.Writer) (err error) {
 		if r.Attachments {
 			record, err = rows.writeArchive(ctx, w, r.id, r.Format)
 		} else {
@@ -102,7 +101,7 @@ func (r *Reader) writeRows(ctx context.Context, to io.Writer, id, format string)
 
 // encrypted passes on what write gives, encrypted to the key if there is one. It then returns the
 // digest of the plain bytes.
-func encrypted(to io.Writer, key apps.Key, write func(io.Writer) error) (string, error) {
+func encrypted(to io.Writer, key apps.Key, algorithm lake.Algorithm, write func(io.Writer) error) (string, error) {
 	if key.ID == "" {
 		return "", write(to)
 	}
@@ -114,18 +113,18 @@ func encrypted(to io.Writer, key apps.Key, write func(io.Writer) error) (string,
 	if err != nil {
 		return "", err
 	}
-	plain := sha256.New()
+	plain := algorithm.New()
 	if err := write(io.MultiWriter(out, plain)); err != nil {
 		return "", err
 	}
-	return lake.NameDigest(plain.Sum(nil)), out.Close()
+	return algorithm.Name(plain.Sum(nil)), out.Close()
 }
 
 // standing returns a file's record from the ledger, or nil if the file may hold what no longer leaves:
 // it was made under other terms or another key, or before a withdrawal.
 func (s *Service) standing(ctx context.Context, permit *Permit, id string) (*ledgerpb.Delivery, []*ledgerpb.Batch, error) {
 	record, err := s.recorded(ctx, id)
-	if err != nil || record.GetGrant() != permit.Grant.Id || record.GrantRevision != permit.Revision || (record.Version != permit.Entry.Live.Number || permit.Elsewhere || permit.Norms != rules.Norms{}) && !s.sameView(permit, record) {
+	if err != nil || record.GetGrant() != permit.Grant.Id || record.GrantRevision != permit.Revision || (record.Version != permit.Entry.Live.Number || permit.Elsewhere || permit.Resource.GetErasures() > 0 || permit.Norms != rules.Norms{}) && !s.sameView(permit, record) {
 		return nil, nil, err
 	}
 	if key, err := s.keyFor(ctx, permit); err != nil || key.ID != record.Key {

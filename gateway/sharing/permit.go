@@ -145,7 +145,7 @@ func (s *Service) Watch(ctx context.Context, p *Permit) (watched context.Context
 				err = current.checkInForce(time.Now())
 			}
 			// A peer that is catching up may still show an earlier revision.
-			if err == nil && (current.Revision > p.Revision || current.guardsOtherwise(p)) {
+			if err == nil && (current.Revision > p.Revision || current.guardsOtherwise(p) || current.Resource.GetRewrites() > p.Resource.GetRewrites()) {
 				err = ErrChanged.New(p.Grant.Id)
 			}
 			if err == nil && current.backflowRevision > p.backflowRevision && !reflect.DeepEqual(current.backflow, p.backflow) {

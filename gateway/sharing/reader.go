@@ -140,7 +140,7 @@ func (s *Service) compile(permit *Permit, reading Reading) (*view.View, error) {
 	if permit.Elsewhere {
 		return s.compileCopy(permit, spec)
 	}
-	return view.Compile(view.Columns(permit.Live.Items), spec, s.viewSecret(permit.Grant.Id))
+	return s.View(permit, view.Columns(permit.Live.Items), spec)
 }
 
 func (r *Reader) open(ctx context.Context) (*lake.State, error) {
@@ -192,7 +192,7 @@ func (r *Reader) compare(ctx context.Context) error {
 	}
 	var given []*ledgerpb.Batch
 	for _, batch := range batches {
-		if batch.Epoch != r.permit.Entry.Epoch {
+		if batch.Epoch != r.permit.Entry.Epoch || batch.DiscardedAt != 0 {
 			return nil
 		}
 		if batch = proto.CloneOf(batch); since.Has(batch.Number) {

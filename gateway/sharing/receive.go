@@ -22,7 +22,7 @@ var ErrUnknown = fault.Define(fault.NotFound, "delivery.unknown",
 // Claim is what a consumer has worked out from the data that it holds.
 type Claim struct {
 	Delivery string `json:"delivery,omitempty" doc:"By default the newest that has the digest"`
-	Digest   string `json:"digest" doc:"A file's SHA-256, encrypted or not; a table's holding; or a row root"`
+	Digest   string `json:"digest" doc:"A file's digest, encrypted or not; a table's holding; or a row root"`
 	Confirm  bool   `json:"confirm,omitempty" doc:"If it is right, also confirm receipt on the ledger"`
 }
 

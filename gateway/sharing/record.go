@@ -21,7 +21,7 @@ func (r *Reader) Send(ctx context.Context, id string, write func(*lake.Row) erro
 		FirstBatch: r.Mark.First, LastBatch: r.Mark.Last, Skipped: r.Mark.Skipped, View: r.Mark.View, Transfer: r.transfer.GetId(),
 		Watermark: r.service.watermark(r.permit, r.reading).Digest(),
 	}
-	var tree lake.Tree
+	tree := lake.Tree{Algorithm: r.service.platform.Lake.Algorithm()}
 	salts := lake.NewSalts(r.service.seed(id))
 	work := []func(*lake.Row){func(row *lake.Row) { tree.Add(&lake.Row{Values: row.Values, Op: row.Op, Salt: salts.Next()}) }}
 	var holding lake.Holding

@@ -49,6 +49,7 @@ func New(p *platform.Platform, c *catalog.Service, a *accounts.Service, applicat
 	p.Cluster.ListenFor(touched, s.followers.touch)
 	p.Index.After(s.followers.notice)
 	p.Index.Before(s.announceWithdrawals)
+	p.Index.Before(s.announceErasures)
 	jobs.Handle(p.Jobs, s.prepare)
 	jobs.Handle(p.Jobs, s.sweepJob)
 	p.Jobs.Every(time.Hour, sweepArgs{})

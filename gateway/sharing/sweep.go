@@ -20,7 +20,7 @@ func (s *Service) sweepJob(ctx context.Context, _ *river.Job[sweepArgs]) error {
 }
 
 // sweep deletes, among the requests of a grant or of all, those that have expired, whose grant has
-// ended, or that newer ones have displaced. The file goes first, so none is left without a row.
+// ended, or that newer ones have displaced.
 func (s *Service) sweep(ctx context.Context, grant string) error {
 	requests, err := store.All(ctx, s.platform.DB, scanRequest,
 		selectRequests+"WHERE state IN ($1, $2, $3) AND $4 IN ('', grant_id) ORDER BY created_at DESC, id DESC", Preparing, Ready, Failed, grant)
@@ -42,12 +42,18 @@ func (s *Service) sweep(ctx context.Context, grant string) error {
 		if keep {
 			continue
 		}
-		if err := s.platform.Lake.RemoveBlob(ctx, BlobName(r.id)); err != nil {
-			return err
-		}
-		if _, err := s.platform.DB.ExecContext(ctx, "DELETE FROM delivery_requests WHERE id = $1", r.id); err != nil {
+		if err := s.forget(ctx, r.id); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// forget deletes a request. Its file goes first, so none is left without a row.
+func (s *Service) forget(ctx context.Context, id string) error {
+	if err := s.platform.Lake.RemoveBlob(ctx, BlobName(id)); err != nil {
+		return err
+	}
+	_, err := s.platform.DB.ExecContext(ctx, "DELETE FROM delivery_requests WHERE id = $1", id)
+	return err
 }

@@ -178,7 +178,7 @@ func Roots(saved io.Reader, use func(delivery, root string) error) error {
 		case m.Delivery == last.Delivery && m.Part.Part <= last.Part: // a client may get a message twice
 			continue
 		case m.Delivery != last.Delivery && m.Part.Part == 1:
-			tree, salts = new(lake.Tree), lake.NewSalts([32]byte(seed))
+			tree, salts = &lake.Tree{Algorithm: lake.AlgorithmOf(m.RowRoot)}, lake.NewSalts([32]byte(seed))
 		case m.Delivery != last.Delivery || m.Part.Part != last.Part+1 || tree == nil:
 			return ErrParts.New(number)
 		}

@@ -93,19 +93,24 @@ func (l *layout) resumable() bool {
 
 var number = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 
+// exactly writes a key's value as it was read.
+func (l *layout) exactly(column source.Column, value []byte) string {
+	switch {
+	case (column.Class == source.Integer || column.Class == source.Decimal) && number.Match(value):
+		return string(value) // quoted, MySQL might compare it as a float
+	case column.Class == source.Binary && l.mysql():
+		return fmt.Sprintf("X'%x'", value)
+	}
+	return l.literal(string(value))
+}
+
 // selectRows reads in the order of the key if ordered, and then only past a key if there is one.
 func (l *layout) selectRows(where string, ordered bool, after [][]byte) string {
 	var key, values []string
 	for i := 0; ordered && i < len(l.key); i++ {
 		column := l.columns[l.key[i]]
-		switch key = append(key, l.Quote(column.Name)); {
-		case after == nil:
-		case (column.Class == source.Integer || column.Class == source.Decimal) && number.Match(after[i]):
-			values = append(values, string(after[i])) // quoted, MySQL might compare it as a float
-		case column.Class == source.Binary && l.mysql():
-			values = append(values, fmt.Sprintf("X'%x'", after[i]))
-		default:
-			values = append(values, l.literal(string(after[i])))
+		if key = append(key, l.Quote(column.Name)); after != nil {
+			values = append(values, l.exactly(column, after[i]))
 		}
 	}
 	query := "SELECT " + strings.Join(l.quoted(l.columns), ", ") + l.from() + " WHERE " + where

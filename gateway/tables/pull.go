@@ -64,7 +64,7 @@ func (s puller) Pull(ctx context.Context, p *collection.Pull) error {
 	}
 	defer session.Disconnect()
 	v := &visit{layout: &layout{Session: session, settings: settings}, pull: p, cursor: c}
-	if settings.FileServer != "" && p.Trigger != collection.Check {
+	if settings.FileServer != "" && p.Trigger != collection.Check && p.Trigger != collection.Clean {
 		files, err := s.sources.OpenFiles(ctx, p.Owner(), settings.FileServer)
 		if err != nil {
 			return err
@@ -78,6 +78,8 @@ func (s puller) Pull(ctx context.Context, p *collection.Pull) error {
 	}
 	p.Place = collection.Place{Database: session.Settings.Database, Table: v.table.Name, Kind: session.Settings.Kind}
 	switch {
+	case p.Trigger == collection.Clean:
+		return v.clean(ctx)
 	case p.Trigger == collection.Check && !slices.ContainsFunc(p.Items, (*ledgerpb.Item).GetKey):
 		return rules.ErrNoKey.New()
 	case p.Trigger == collection.Check:

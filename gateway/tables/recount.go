@@ -141,11 +141,19 @@ func (v *visit) recount(ctx context.Context, closedBefore time.Time) error {
 	})
 }
 
-func (l *layout) fingerprint(ctx context.Context, where string) (rows uint64, sum *big.Int, err error) {
+// rowHash has the server work out a hash, in hexadecimal, of all that is read of a row.
+func (l *layout) rowHash() string {
 	names := l.quoted(l.columns)
-	hash := "('x' || substr(md5(CAST(ROW(" + strings.Join(names, ", ") + ") AS text)), 1, 15))::bit(60)::bigint"
 	if l.mysql() {
-		hash = "CAST(conv(substr(md5(concat_ws(',', quote(CAST(" + strings.Join(names, " AS BINARY)), quote(CAST(") + " AS BINARY)))), 1, 15), 16, 10) AS UNSIGNED)"
+		return "md5(concat_ws(',', quote(CAST(" + strings.Join(names, " AS BINARY)), quote(CAST(") + " AS BINARY))))"
+	}
+	return "md5(CAST(ROW(" + strings.Join(names, ", ") + ") AS text))"
+}
+
+func (l *layout) fingerprint(ctx context.Context, where string) (rows uint64, sum *big.Int, err error) {
+	hash := "('x' || substr(" + l.rowHash() + ", 1, 15))::bit(60)::bigint"
+	if l.mysql() {
+		hash = "CAST(conv(substr(" + l.rowHash() + ", 1, 15), 16, 10) AS UNSIGNED)"
 	}
 	found, err := l.Rows(ctx, "SELECT count(*), coalesce(sum("+hash+"), 0)"+l.from()+" WHERE "+where)
 	if err != nil {

@@ -64,7 +64,7 @@ func (s *Service) standingOf(code string) (standing, error) {
 			t.behind = read.ResourceRevision != resource.GetRevision() || read.Scope != rules.Scope(x.Record(ledgerpb.GrantKey(source.Grant)).GetGrant(), from, x.Record)
 		}
 	}
-	rested := number < PerHour || now.Sub(x.Item(ledgerpb.BatchKey(code, number+1-PerHour)).Time()) > time.Hour
+	rested := number < PerHour || now.Sub(x.Item(ledgerpb.BatchKey(code, number+1-PerHour)).Recorded()) > time.Hour
 	t.due = t.behind && !t.waiting && (rested || t.outdated || !t.last.Found()) && !t.task.GetClosed() && !t.task.GetPaused()
 	return t, cmp.Or(err, x.Err)
 }

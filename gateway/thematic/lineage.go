@@ -31,7 +31,7 @@ func showBatch(x *index.Reader, item index.Item) Batch {
 	b := item.GetBatch()
 	return Batch{
 		Entry: b.Entry, EntryName: x.Record(ledgerpb.EntryKey(b.Entry)).GetEntry().GetLive().GetName(), Number: b.Number, Version: b.Version,
-		Rows: b.Accepted, SetAside: b.SetAside, Withdrawn: b.WithdrawnAt != 0, Time: item.Time(), Place: item.Place, Sources: b.Lineage.GetSources(),
+		Rows: b.Accepted, SetAside: b.SetAside, Withdrawn: b.WithdrawnAt != 0, Time: item.Recorded(), Place: item.Place, Sources: b.Lineage.GetSources(),
 	}
 }
 
