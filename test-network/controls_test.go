@@ -103,7 +103,7 @@ func (c *controlsCity) collectEveryWay(t *testing.T) {
 	entry := harness.EntryPath(c.pushes.code)
 	draft := f.user.Get(entry)
 	content, _ := draft.At("live.content").Value.(map[string]any)
-	content["grade"] = rules.GradeImportant
+	content["grade"] = rules.GradeGeneral4
 	f.user.Call("PUT "+entry, harness.Fields{"revision": draft.Int("revision"), "content": content})
 	(&sharedEntry{sharingCity: c.sharingCity, t: t, code: c.pushes.code}).review("submit", "publish")
 	harness.Eventually(t, "the plain files to go", func() bool {

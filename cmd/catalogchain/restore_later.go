@@ -70,6 +70,9 @@ func (s *serving) catchUp(c *call, site *site, report *restored) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, g.Close()) }()
+	if err := g.Erasures.Apply(ctx); err != nil {
+		return err
+	}
 	lack, err := backup.Lacking(ctx, g.Platform)
 	if err == nil {
 		report.Later = &later{g.Index.Head().Height, lack}
