@@ -53,8 +53,8 @@ func (c *controlsCity) eraseAResident(t *testing.T) {
 	e, consumer, clerk, head := c.publish(t), c.Consumer.Cataloger.In(t), c.Provider.Cataloger.In(t), c.Provider.Approver.In(t)
 	e.collect("1.csv", residents)
 	e.collect("2.csv", goneRows+"010,"+goneName+","+strings.ToLower(goneID)+",310104,很多,无\n")
-	e.collect("3.zip", zipOf(t, "rows.csv", residentsHeader+",jhpt_file_path\n009,"+goneName+","+goneID+",310104,3,无,/a.txt\n003,王五,,310104,3,无,/b.txt\n",
-		"a.txt", goneName+"的附件", "b.txt", "王五的附件"))
+	e.collect("3.zip", zipOf(t, "rows.csv", residentsHeader+",jhpt_file_path\n009,"+goneName+","+goneID+",310104,3,无,/files/a.txt\n003,王五,,310104,3,无,/files/b.txt\n",
+		"files/a.txt", goneName+"的附件", "files/b.txt", "王五的附件"))
 	clerk.CLI("task", "compact", e.task)
 
 	definition, _ := json.Marshal(harness.Fields{
@@ -102,7 +102,7 @@ func (c *controlsCity) eraseAResident(t *testing.T) {
 	if found := c.inLake(t, goneName, goneID); found != nil {
 		t.Errorf("the lake still has %q", found)
 	}
-	clerk.Get(harness.EntryPath(e.code)+"/files").Want(t, "total=1", "items.0.path=/b.txt")
+	clerk.Get(harness.EntryPath(e.code)+"/files").Want(t, "total=1", "items.0.path=/files/b.txt")
 	consumer.Refused("delivery.expired", "GET /deliveries/"+file.Text("id")+"/file", nil)
 	app.Refused("interface.start_over", "GET "+data+"/changes?since="+checkpoint, nil)
 	if rows := app.Get(data + "/rows"); len(rows.List("rows")) != 3 || strings.Contains(rows.String(), goneName) {

@@ -74,7 +74,7 @@ func (c *controlsCity) collectEveryWay(t *testing.T) {
 	f.user.Run("", "quality", "check", uploads.code, harness.File(t, "trial.csv", rows)).Want(t, 1, planted+"二")
 	uploads.upload("refused.csv", rows, "").Want(t, "state=failed")
 	uploads.upload("rows.csv", rows, "set_aside=true").Want(t, "batch.set_aside=1")
-	uploads.upload("rows.zip", zipOf(t, "rows.csv", "序号,内容,jhpt_file_path\n2,"+planted+"四,/a.txt\n", "a.txt", planted+"附件"), "").Want(t, "batch.attachments=1")
+	uploads.upload("rows.zip", zipOf(t, "rows.csv", "序号,内容,jhpt_file_path\n2,"+planted+"四,/files/a.txt\n", "files/a.txt", planted+"附件"), "").Want(t, "batch.attachments=1")
 	folder := d.folder("/管控", nil, items()...)
 	folder.declare("/管控/1.csv", rows, 2)
 	folder.collect("batches=1", "bad_rows=1")
