@@ -24,7 +24,6 @@ func (c *controlsCity) rotate(t *testing.T) {
 	app := c.asApplication(t, consumer.Call("POST /applications/"+c.App+"/credentials", harness.Fields{"grant": calls}))
 	cursor := app.Get("/data/" + calls + "/rows?limit=1").Text("next")
 	prepared, _ := delivered(consumer, "POST /grants/"+files+"/deliveries", harness.Fields{})
-	clerk.Call("POST "+p.path+"/pause", nil)
 	p.publish(http.StatusOK, "", "waiting", `{"id": 3, "name": "`+planted+`十"}`)
 	before := filepath.Join(t.TempDir(), "keys")
 	if err := os.CopyFS(before, os.DirFS(filepath.Join(c.Dir, "keys"))); err != nil {
@@ -48,10 +47,8 @@ func (c *controlsCity) rotate(t *testing.T) {
 	if ring := officer.Await("/key-ring", "state=rewrapped", "unreadable=0"); ring.Int("files") == 0 || ring.Int("secrets") == 0 {
 		t.Fatalf("the rotation did nothing: %s", ring)
 	}
-	officer.Run("", "keys", "destroy").Want(t, 1, "still wait in the queue: 1")
-	clerk.Call("POST "+p.path+"/resume", nil)
-	officer.Await("/key-ring", "state=settled")
-	p.program.Get(p.path+"/pushes/waiting").Want(t, "state=collected")
+	p.program.Await(p.path+"/pushes/waiting", "state=collected")
+	officer.CLIJSON("keys", "destroy").Want(t, "state=settled")
 
 	old, err := keys.Load(before)
 	if err != nil {

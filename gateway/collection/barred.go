@@ -1,6 +1,7 @@
 package collection
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -89,7 +90,7 @@ func (p *Pull) dropDrafts(ctx context.Context) error {
 	if err := p.drop(ctx, &p.memory.Writing); err != nil {
 		return err
 	}
-	return p.drop(ctx, &p.memory.Saved)
+	return cmp.Or(p.drop(ctx, &p.memory.Saved), p.service.Lake.Remove(ctx, p.lakeID(copyName+p.Task.Id)))
 }
 
 // ForgetReports takes all that may quote a row out of the reports of an entry's finished runs, and

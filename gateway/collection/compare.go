@@ -13,10 +13,13 @@ import (
 // Rows gives a source's rows to a function, which may keep their text but not their Values.
 type Rows func(write func(lake.Row) error) error
 
+// copyName starts the name of a task's copy of its source, which a crash may leave behind.
+const copyName = "copy-"
+
 // copyOf keeps rows in the lake's folder, encrypted, while use compares them. They may have more
 // columns than the entry.
 func (p *Pull) copyOf(ctx context.Context, rows Rows, use func(*lake.Batch) error, more ...lake.Column) (err error) {
-	l, spec := p.service.Lake, p.spec("copy-"+p.Task.Id, true)
+	l, spec := p.service.Lake, p.spec(copyName+p.Task.Id, true)
 	spec.Columns = append(spec.Columns, more...)
 	spec.Plain, spec.Distinct = false, true // only the comparison looks for repeats
 	if err := l.Remove(ctx, spec.ID); err != nil {

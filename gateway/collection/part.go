@@ -53,9 +53,13 @@ type Load struct {
 	compacted  uint64 // the attachments in the batches that it compacts
 }
 
+func (p *Pull) lakeID(name string) string {
+	return strings.ReplaceAll(p.Task.Entry, "/", "-") + "/" + name
+}
+
 func (p *Pull) spec(id string, replace bool) lake.Spec {
 	spec := lake.Spec{
-		ID: strings.ReplaceAll(p.Task.Entry, "/", "-") + "/" + id, Entry: p.Task.Entry, Mode: p.Task.Mode,
+		ID: p.lakeID(id), Entry: p.Task.Entry, Mode: p.Task.Mode,
 		Columns: columnsOf(p.Items), Plain: p.plan.plain, Algorithm: p.service.Lake.Algorithm(),
 	}
 	if replace {

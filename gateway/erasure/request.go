@@ -89,7 +89,9 @@ func (s *Service) Request(ctx context.Context, who access.Principal, in Request)
 		}
 		return &ledgerpb.Command{Body: &ledgerpb.Command_RequestErasure{RequestErasure: e}}, err
 	})
-	if err != nil {
+	if err != nil && ctx.Err() == nil && fault.From(err).Kind < fault.Internal { // refused, and so never to be recorded
+		return Erasure{}, cmp.Or(s.platform.Notes.Forget(ctx, secret.Digest), err)
+	} else if err != nil {
 		return Erasure{}, err
 	}
 	written, err := s.platform.Written(outcome)

@@ -89,7 +89,7 @@ func (p *pass) advance(ctx context.Context, destroy bool) error {
 
 func (p *pass) run(ctx context.Context) error {
 	p.changed, p.unreadable = false, 0
-	staging := filepath.Join(p.platform.Dir, "staging")
+	staging := filepath.Join(p.platform.Dir, lake.StagingFolder)
 	for _, files := range []*lake.Lake{lake.New(lake.Folder(staging), p.platform.Keys, staging), p.platform.Lake} {
 		if err := files.Rewrap(ctx, func(name string, readable bool) error { return p.count(ctx, &p.files, name, readable) }); err != nil {
 			return err
