@@ -119,7 +119,7 @@ func (s *Service) Leave(ctx context.Context, p *Permit, file File, open func(con
 			return CauseOf(ctx, err)
 		}
 		defer func() { _ = from.Close() }() // only read
-		_, err = encrypted(w, key, func(w io.Writer) error {
+		_, err = encrypted(w, key, s.platform.Lake.Algorithm(), func(w io.Writer) error {
 			_, err := io.Copy(w, watched{ctx, from})
 			return err
 		})
