@@ -72,6 +72,14 @@ func openAccessWorld(t *testing.T, recipes map[string]accessRule) *accessWorld {
 	return w
 }
 
+// caller returns the first of a set, or nil.
+func (w *accessWorld) caller(of callers) *accessCaller {
+	if i := slices.IndexFunc(w.callers, func(c *accessCaller) bool { return c.is&of != 0 }); i >= 0 {
+		return w.callers[i]
+	}
+	return nil
+}
+
 // scopesOfOperations reads the API's description. An operation that needs no token has no scope.
 func (w *accessWorld) scopesOfOperations() map[string]accounts.Scope {
 	var description struct {

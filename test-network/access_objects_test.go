@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -60,8 +59,7 @@ func (w *accessWorld) create(name string) string {
 	} else if recipe.body != "" {
 		body = json.RawMessage(recipe.body)
 	}
-	by := w.callers[slices.IndexFunc(w.callers, func(c *accessCaller) bool { return c.is == recipe.allowed })]
-	answer, err := by.user.Try(recipe.method+" "+escapeQuery(recipe.path), body)
+	answer, err := w.caller(recipe.allowed).user.Try(recipe.method+" "+escapeQuery(recipe.path), body)
 	if answer.Text(recipe.field) == "" {
 		w.t.Errorf("there is no {%s}: %v in %.600s", name, err, answer)
 	}
@@ -90,11 +88,22 @@ func (w *accessWorld) build(name string) string {
 		return identity.Recipient().String()
 	case "spare": // a published entry of the provider's
 		return strings.Replace(w.Publish(w.provider, w.build("name")), "/", "-", 1)
+	case "sandbox-server": // also the provider's source
+		var registration harness.Fields
+		w.database, registration = sandboxServer(w.t)
+		w.database.Exec(w.t, "CREATE TABLE firms (id integer PRIMARY KEY)")
+		return asJSON(registration)
+	case "boxable": // an entry for the sandbox
+		content := harness.PlainEntry(w.build("name"))
+		content.SharingModes = []string{"sandbox"}
+		return strings.Replace(w.PublishContent(w.provider, content), "/", "-", 1)
+	case "box-table":
+		w.object("box-server")
+		w.object("box-rows")
+		enterSandbox(w.t, w.caller(asConsumerClerk).user, w.object("box-grant")).want("CREATE TABLE copied AS SELECT * FROM data", "")
+		return "copied"
 	case "database":
-		if w.database == nil {
-			w.database = databases.PostgreSQL(w.t)
-			w.database.Exec(w.t, "CREATE TABLE firms (id integer PRIMARY KEY)")
-		}
+		w.object("sandbox-server")
 		db := w.database
 		return asJSON(harness.Fields{
 			"name": w.build("name"), "kind": db.Kind, "host": db.Host, "port": db.Port, "database": db.Database, "user": db.User, "password": db.Password, "ca": db.CA,

@@ -15,7 +15,7 @@ import (
 )
 
 // undescribed matches the routes that follow others' conventions, and so are not in the API's description.
-var undescribed = regexp.MustCompile(`^api \w+ /(data|ckan)/|^console POST /addObjects/`)
+var undescribed = regexp.MustCompile(`^api \w+ /(data|services|ckan)/|^console POST /addObjects/`)
 
 // TestAccessMatrix tries every operation of the API and every route of the console as every kind of caller.
 func TestAccessMatrix(t *testing.T) {
@@ -72,8 +72,8 @@ func (w *accessWorld) refusesTheRest(rule *accessRule, scope accounts.Scope) (hi
 			wrong = append(wrong, c.name+": "+got.String())
 		}
 	}
-	if i := slices.IndexFunc(w.callers, func(c *accessCaller) bool { return rule.allowed&asAccounts&c.is != 0 }); i >= 0 && scope != "" {
-		if got := w.ask(w.callers[i], w.tokenWithout(w.callers[i], scope), rule); got.code != "token.scope" {
+	if c := w.caller(rule.allowed & asAccounts); c != nil && scope != "" {
+		if got := w.ask(c, w.tokenWithout(c, scope), rule); got.code != "token.scope" {
 			wrong = append(wrong, fmt.Sprintf("a token without the scope %s: %s", scope, got))
 		}
 	}
@@ -106,7 +106,7 @@ func (w *accessWorld) admitsTheAllowed(rule *accessRule, hidden bool, scope acco
 		}
 		changed = changed || rule.method != http.MethodGet && got.status < http.StatusBadRequest
 	}
-	if wrong != nil || hidden && !found {
+	if wrong != nil || hidden && !found && rule.allowed != 0 {
 		w.t.Errorf("%s fails for\n\t%s", rule.name(), cmp.Or(strings.Join(wrong, "\n\t"), "everyone"))
 	}
 }

@@ -14,7 +14,7 @@ import (
 // The words of a path that give an operation its scope.
 var (
 	accountWords  = []string{"me", "accounts", "tokens", "credentials", "keys", "readers"}
-	deliveryWords = []string{"deliveries", "subscriptions", "flows", "preview", "table-trials", "check"}
+	deliveryWords = []string{"deliveries", "subscriptions", "flows", "logins", "preview", "table-trials", "check"}
 	// What these name may quote the values that it found wrong.
 	quotingWords = []string{"runs", "pushes"}
 )
