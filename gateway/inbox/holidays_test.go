@@ -1,4 +1,4 @@
-package calendar_test
+package inbox_test
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package quality_test
+package collection_test
 
 import (
 	"fmt"
