@@ -1,8 +1,12 @@
 package testnetwork
 
 import (
+	"crypto/rand"
+	"encoding/pem"
+	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -87,6 +91,16 @@ func (c *controlsCity) collectEveryWay(t *testing.T) {
 	c.erase(t, table.code, "内容", planted+"六").Want(t, "rows=1")
 	table.run("manual", "batches=0")
 	table.run("deep", "different=0", "batches=0")
+
+	own := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"list": [{"k": 1, "v": "%[1]s甲"}, {"k": "%[1]s乙"}]}`, planted)
+	}))
+	defer own.Close()
+	pulled, ca := f.publish("管控接口", items()...), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: own.Certificate().Raw})
+	c.secrets = append(c.secrets, rand.Text())
+	f.user.Run("Bearer "+c.secrets[len(c.secrets)-1]+"\n", "interface", "register", pulled, "--name", "查询", "--url", own.URL, "--ca", harness.File(t, "ca.pem", string(ca)),
+		"--document", harness.File(t, "use.md", "查询"), "--rows-path", "list", "--secret").Want(t, 0)
+	f.user.Await("/tasks/"+f.user.CLIJSON("interface", "start", pulled, "--schedule", "day").Text("id")+"/batches", "items.0.accepted=1", "items.0.set_aside=1")
 
 	// These rows are collected in clear, and must not stay so once their grade is raised.
 	agency := &pushingAgency{Node: c.Node, agency: c.Provider, http: &http.Client{Transport: &http.Transport{TLSClientConfig: brokers.Trust(t, c.CA)}}}

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/collection"
@@ -22,6 +24,8 @@ func init() {
 		text, err := io.ReadAll(c.InOrStdin())
 		if err != nil {
 			return err
+		} else if !utf8.Valid(text) || slices.Contains(text, 0) { // such values would match nothing
+			return errors.New("the values must be text in UTF-8; save the file so")
 		}
 		body := c.fields("item", "ground", "reason", "allow-later")
 		body["entry"], body["values"] = c.args[0], strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n")

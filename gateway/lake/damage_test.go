@@ -119,7 +119,7 @@ func TestABatchMustAgreeWithItsRecord(t *testing.T) {
 		other := *batch
 		change(&other.Manifest)
 		var err error
-		other.Digest, err = l.writeManifest(t.Context(), other.dir, &other.Manifest)
+		other.Digest, err = l.writeManifest(t.Context(), other.dir, &other.Manifest, l.Algorithm())
 		return errors.Join(err, l.Verify(t.Context(), other.Record()))
 	}
 	wantDamage(t, republish(func(m *Manifest) { m.RowRoot = Digest(nil) }), batch.dir, -1)

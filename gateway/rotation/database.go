@@ -58,8 +58,8 @@ type column struct {
 }
 
 type change struct {
-	row      string
-	old, new []byte
+	row        string
+	old, fresh []byte
 }
 
 func (c column) rewrap(ctx context.Context, ring *keys.Ring) error {
@@ -74,13 +74,13 @@ func (c column) rewrap(ctx context.Context, ring *keys.Ring) error {
 		if err := rows.Scan(&next.row, &next.old); err != nil {
 			return err
 		}
-		switch next.new, err = ring.Rewrap(next.old); {
+		switch next.fresh, err = ring.Rewrap(next.old); {
 		case err != nil && len(next.old) >= keys.Overhead: // a shorter value is a digest that happens to start so
 			err = c.done(c.table+"."+c.name+" "+next.row, false)
-		case next.new == nil:
+		case next.fresh == nil:
 			continue
 		default:
-			if group, size = append(group, next), size+len(next.new); len(group) == groupValues || size > groupBytes {
+			if group, size = append(group, next), size+len(next.fresh); len(group) == groupValues || size > groupBytes {
 				err, group, size = c.write(ctx, group), group[:0], 0
 			}
 		}
@@ -98,7 +98,7 @@ func (c column) write(ctx context.Context, group []change) error {
 	}
 	err := store.Tx(ctx, c.db, func(tx *sql.Tx) error {
 		for _, each := range group {
-			if _, err := tx.ExecContext(ctx, fmt.Sprintf("UPDATE %q SET %q = $1 WHERE %[2]q = $2 AND %s", c.table, c.name, c.isRow), each.new, each.old, each.row); err != nil {
+			if _, err := tx.ExecContext(ctx, fmt.Sprintf("UPDATE %q SET %q = $1 WHERE %[2]q = $2 AND %s", c.table, c.name, c.isRow), each.fresh, each.old, each.row); err != nil {
 				return err
 			}
 		}

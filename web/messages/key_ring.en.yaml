@@ -8,8 +8,8 @@ ring.unreadable: "No key opens some files or values: {{.Number}}. The server's l
 ring.cipher: Cipher
 ring.digest: Digest
 ring.master: Master key
-ring.files: Files put under the new key
-ring.secrets: Secrets put under the new key
+ring.files: Files rotated
+ring.secrets: Secrets rotated
 ring.key: Key
 ring.made: Made
 ring.in_use: In use

@@ -8,8 +8,8 @@ ring.unreadable: 有 {{.Number}} 个文件或数据项无法用任何密钥打�
 ring.cipher: 加密算法
 ring.digest: 摘要算法
 ring.master: 主密钥
-ring.files: 已改用新密钥的文件
-ring.secrets: 已改用新密钥的机密项
+ring.files: 已轮换文件
+ring.secrets: 已轮换机密项
 ring.key: 密钥
 ring.made: 生成时间
 ring.in_use: 使用中
