@@ -86,25 +86,24 @@ type place struct {
 	position int64
 }
 
-// matchedKey is what is known of the subjects' rows that have one key.
-type matchedKey struct {
-	last      place
-	order     int64 // the highest
-	unordered bool
+// matchedRow is a row of a subject.
+type matchedRow struct {
+	place
+	order int64
 }
 
-// outdates reports whether those rows keep another of the key from being current.
-func (m *matchedKey) outdates(row *Row, at place, replacedAt uint64) bool {
-	if at.batch < m.last.batch || at.batch == m.last.batch && at.position < m.last.position {
-		return m.unordered || row.Order <= m.order
+// outdates reports whether the row keeps another of its key from being current.
+func (m matchedRow) outdates(row *Row, at place, replacedAt uint64) bool {
+	if at.batch < m.batch || at.batch == m.batch && at.position < m.position {
+		return m.order == 0 || row.Order <= m.order
 	}
-	return replacedAt <= m.last.batch && row.Order != 0 && row.Order < m.order
+	return replacedAt <= m.batch && row.Order != 0 && row.Order < m.order
 }
 
 // Find gives, by batch, the positions of the subjects' rows in some batches, oldest first. It adds
 // the rows that those have outdated, which would otherwise become current again.
 func (l *Lake) Find(ctx context.Context, records []*ledgerpb.Batch, subjects *Subjects) (map[uint64][]uint64, error) {
-	found, matched := map[uint64][]uint64{}, map[string]*matchedKey{}
+	found, matched := map[uint64][]uint64{}, map[string][]matchedRow{}
 	var key []byte
 	err := l.eachKept(ctx, records, func(record *ledgerpb.Batch, b *Batch) error {
 		named := subjects.In(b.Columns)
@@ -114,11 +113,8 @@ func (l *Lake) Find(ctx context.Context, records []*ledgerpb.Batch, subjects *Su
 			}
 			found[record.Number] = append(found[record.Number], uint64(row.Position))
 			if row.Note == "" && rules.Sound(record) && b.Columns.Keyed() {
-				if key = b.Columns.AppendKey(append(key[:0], byte(record.Epoch)), row.Values); matched[string(key)] == nil {
-					matched[string(key)] = new(matchedKey)
-				}
-				m := matched[string(key)]
-				m.last, m.order, m.unordered = place{record.Number, row.Position}, max(m.order, row.Order), m.unordered || row.Order == 0
+				key = b.Columns.AppendKey(append(key[:0], byte(record.Epoch)), row.Values)
+				matched[string(key)] = append(matched[string(key)], matchedRow{place{record.Number, row.Position}, row.Order})
 			}
 			return nil
 		})
@@ -134,7 +130,8 @@ func (l *Lake) Find(ctx context.Context, records []*ledgerpb.Batch, subjects *Su
 		positions := found[record.Number]
 		err := b.scanRows(ctx, Accepted, true, func(row *Row) error {
 			key = b.Columns.AppendKey(append(key[:0], byte(record.Epoch)), row.Values)
-			if m := matched[string(key)]; m != nil && m.outdates(row, place{record.Number, row.Position}, replacedAt) {
+			at := place{record.Number, row.Position}
+			if slices.ContainsFunc(matched[string(key)], func(m matchedRow) bool { return m.outdates(row, at, replacedAt) }) {
 				positions = append(positions, uint64(row.Position))
 			}
 			return nil
