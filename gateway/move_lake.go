@@ -17,7 +17,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/durable"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 )
@@ -75,7 +74,7 @@ func (s Stores) MoveLake(ctx context.Context, dir string, ahead bool, progress f
 	if err != nil {
 		return m.MovedLake, err
 	}
-	if err := errors.Join(cluster.SetFact(ctx, db, lakeFact, s.lakeName()), db.Close()); err != nil {
+	if err := errors.Join(s.NoteLake(ctx, db), db.Close()); err != nil {
 		return m.MovedLake, err
 	}
 	if err := os.Rename(folder+movingSuffix, folder+MovedSuffix); err != nil {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/s3"
 	"github.com/catalogchain/catalogchain/gateway/store"
@@ -71,6 +72,11 @@ func (s Stores) refuseUnmoved(ctx context.Context, dir string) error {
 		}
 	}
 	return nil
+}
+
+// NoteLake tells a node's database that its lake is now this one.
+func (s Stores) NoteLake(ctx context.Context, db *sql.DB) error {
+	return cluster.SetFact(ctx, db, lakeFact, s.lakeName())
 }
 
 // lakeName leaves out the host, since gateways may reach one store by several.

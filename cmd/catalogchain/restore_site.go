@@ -140,7 +140,7 @@ func (s *site) publish(ctx context.Context, header backup.Header) error {
 	if err != nil {
 		return err
 	}
-	err = activity.Leave(ctx, db, "restore", "to the backup of "+localTime(header.Moment))
+	err = errors.Join(s.stores.NoteLake(ctx, db), activity.Leave(ctx, db, "restore", "to the backup of "+localTime(header.Moment)))
 	if err == nil && s.stores.Database != "" {
 		err = s.moveDatabase(ctx, db)
 	}

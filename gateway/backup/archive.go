@@ -18,6 +18,8 @@ import (
 
 	"filippo.io/age"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/catalogchain/catalogchain/gateway/lake"
 )
 
 // What an archive holds. The header comes first.
@@ -31,6 +33,8 @@ const (
 	// DatabaseFile is the database in DataFolder.
 	DatabaseFile = "catalogchain.db"
 	lakePrefix   = DataFolder + "/lake/"
+	// uploads wait in the data folder, or under the same name in a lake that is in S3.
+	uploads = lake.StagingFolder + "/uploads"
 
 	window = 8 << 20
 )

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/jobs"
@@ -27,8 +28,12 @@ type moment struct {
 }
 
 // ownTrees are the parts of a data folder that nothing else could give again.
-func ownTrees(dir string) (trees []Tree) {
-	for _, name := range []string{"tls", "logs", "staging/uploads"} {
+func (s Source) ownTrees() (trees []Tree) {
+	dir, names := s.Dir, []string{"tls", "logs"}
+	if _, local := s.Lake.(lake.Folder); local {
+		names = append(names, uploads)
+	}
+	for _, name := range names {
 		trees = append(trees, Tree{Dir: filepath.Join(dir, name), Name: DataFolder + "/" + name})
 	}
 	// A stream's index.db describes messages as of another moment, and is made again from them.
@@ -39,7 +44,7 @@ func ownTrees(dir string) (trees []Tree) {
 // journals, lake and ledger. So while its write lock is held, for as long as opening the other files
 // takes, together they are in a state from which the node recovers as it does after a crash.
 func (s Source) take(ctx context.Context, id int64, trees []Tree) (m *moment, err error) {
-	m = &moment{scratch: filepath.Join(s.Dir, "staging", "backup")}
+	m = &moment{scratch: filepath.Join(s.Dir, lake.StagingFolder, "backup")}
 	if err := errors.Join(os.RemoveAll(m.scratch), os.MkdirAll(m.scratch, 0o700)); err != nil {
 		return m, err
 	}
@@ -95,7 +100,9 @@ func (m *moment) listLake(ctx context.Context, files lake.Store) (err error) {
 	}
 	list := bufio.NewWriter(m.lakeList)
 	for stored, err := range files.List(ctx, "") {
-		if err == nil {
+		if strings.HasPrefix(stored.Name, lake.StagingFolder+"/") && !strings.HasPrefix(stored.Name, uploads+"/") {
+			continue // files on trial, which nothing keeps
+		} else if err == nil {
 			err = json.NewEncoder(list).Encode(stored.Name)
 		}
 		if m.bytes += stored.Size; err != nil {

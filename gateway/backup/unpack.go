@@ -49,6 +49,8 @@ func (a *Archive) Unpack(ctx context.Context, to Target) (files int, err error) 
 		}
 		if inLake, is := strings.CutPrefix(entry.Name, lakePrefix); is && to.Lake != nil {
 			err = upload(ctx, to.Lake, inLake, content)
+		} else if strings.HasPrefix(entry.Name, DataFolder+"/"+uploads+"/") && to.Lake != nil {
+			err = upload(ctx, to.Lake, name, content)
 		} else if dir != "" {
 			err = create(filepath.Join(dir, name), fs.FileMode(entry.Mode)&0o700, content, &syncing)
 		}

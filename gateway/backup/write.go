@@ -11,6 +11,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/catalogchain/catalogchain/gateway/keys"
@@ -71,7 +72,7 @@ func (s Source) write(ctx context.Context, id int64, to io.Writer, recipients []
 	if err != nil {
 		return err
 	}
-	m, err := s.take(ctx, id, slices.Concat(ledger.Trees, ownTrees(s.Dir)))
+	m, err := s.take(ctx, id, slices.Concat(ledger.Trees, s.ownTrees()))
 	defer func() { err = errors.Join(err, m.release()) }()
 	if err != nil {
 		return err
@@ -132,7 +133,12 @@ func (s Source) addFiles(ctx context.Context, m *moment, add func(string, fs.Fil
 		} else if err != nil {
 			return err
 		}
-		if err := errors.Join(add(lakePrefix+name, 0o600, size, io.NewSectionReader(object, 0, size)), object.Close()); err != nil {
+		if strings.HasPrefix(name, uploads+"/") {
+			name = DataFolder + "/" + name
+		} else {
+			name = lakePrefix + name
+		}
+		if err := errors.Join(add(name, 0o600, size, io.NewSectionReader(object, 0, size)), object.Close()); err != nil {
 			return err
 		}
 	}
