@@ -48,13 +48,7 @@ func Gateway(t testing.TB, network *fabric.Network, id string) *Node {
 // Moved is Gateway for the server that has taken over this one's folder, and its accounts with it.
 func (n *Node) Moved(network *fabric.Network, id string) *Node {
 	n.t.Helper()
-	moved := gatewayOf(n.t, network, id)
-	for _, u := range n.users {
-		same := *u
-		same.node, moved.users = moved, append(moved.users, &same)
-	}
-	moved.Admin = moved.As(n.Admin.Role, "")
-	return moved
+	return n.lendUsers(gatewayOf(n.t, network, id))
 }
 
 func gatewayOf(t testing.TB, network *fabric.Network, id string) *Node {

@@ -42,6 +42,7 @@ type Node struct {
 	api    *client.Client
 	users  []*User
 	level3 bool
+	prefix string // of new usernames
 
 	process *exec.Cmd
 	exited  chan struct{}

@@ -34,7 +34,7 @@ func (n *Node) As(role access.Role, agency string) *User {
 // NewUser invites a new account and accepts its link. Its name is its username.
 func (n *Node) NewUser(role access.Role, agency string) *User {
 	n.t.Helper()
-	username := fmt.Sprint(role, len(n.users))
+	username := fmt.Sprint(n.prefix, role, len(n.users))
 	invitation := n.Admin.Call("POST /accounts", Fields{"username": username, "name": username, "role": role, "agency": agency})
 	u := n.accept(invitation.Text("secret"), username)
 	u.agencyName = agency

@@ -61,6 +61,9 @@ func noteSource(root string) error {
 // Program returns the path of the built program.
 func Program(t testing.TB) string {
 	t.Helper()
+	if chosen, ok := programs.Load(t.Name()); ok {
+		return chosen.(string)
+	}
 	program, err := Build()
 	if err != nil {
 		t.Fatal(err)
