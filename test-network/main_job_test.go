@@ -46,9 +46,9 @@ type job struct {
 	delivery    harness.JSON
 }
 
-func newJob(t *testing.T) *job {
+func newJob(t *testing.T, flags ...string) *job {
 	t.Helper()
-	n := harness.Serve(t)
+	n := harness.Serve(t, flags...)
 	return &job{t: t, node: n, provider: n.Agency("市场监督管理局"), consumer: n.Agency("税务局"), reviewer: n.As(access.Reviewer, "")}
 }
 
