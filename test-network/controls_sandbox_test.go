@@ -201,6 +201,11 @@ func (s sandboxes) use() {
 	// What was copied under wider terms does not outlast them.
 	b.want("CREATE TABLE kept AS TABLE data", "")
 	copied := who.CLIJSON("result", "submit", other, "kept", "--purpose", "留存").Text("id")
+	s.Provider.Approver.In(t).CLI("result", "release", copied)
+	key, sealed := filepath.Join(t.TempDir(), "agency.key"), filepath.Join(t.TempDir(), "result.age")
+	s.Consumer.Approver.In(t).CLI("key", "lodge", strings.TrimSpace(who.CLI("key", "new", "-o", key)))
+	who.CLI("result", "download", copied, "-o", sealed)
+	harness.Run(t, "decrypt", sealed, "--identity", key).Want(t, 0, "440524188001010014")
 	s.decide(other, "restrict", harness.Fields{"terms": harness.Fields{"masks": harness.Fields{"身份证号": "hide"}}})
 	b.awaitCut()
 	harness.Eventually(t, "the narrower rows", func() bool {
@@ -216,6 +221,14 @@ func (s sandboxes) use() {
 	s.Admin.In(t).CLI("account", "disable", leaver.Username)
 	last.awaitShut()
 	who.CLI("sandbox", "delete", other)
+
+	s.erase(t, s.code, "姓名", "王五")
+	a.awaitCut()
+	harness.Eventually(t, "the sandbox to be made again", func() bool {
+		return who.Get("/grants/"+grant+"/sandbox").Text("state") == "open" && who.Get("/results/"+waiting).Text("kept") == "false"
+	})
+	a = a.awaitOpen()
+	a.want("SELECT name, to_regclass('totals') FROM data ORDER BY id", "张三, 李四,")
 	s.decide(grant, "revoke", nil)
 	a.awaitShut()
 }
