@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -205,7 +206,10 @@ func (s sandboxes) use() {
 	key, sealed := filepath.Join(t.TempDir(), "agency.key"), filepath.Join(t.TempDir(), "result.age")
 	s.Consumer.Approver.In(t).CLI("key", "lodge", strings.TrimSpace(who.CLI("key", "new", "-o", key)))
 	who.CLI("result", "download", copied, "-o", sealed)
-	harness.Run(t, "decrypt", sealed, "--identity", key).Want(t, 0, "440524188001010014")
+	harness.Run(t, "decrypt", sealed, "--identity", key).Want(t, 0)
+	if plain := sure(os.ReadFile(strings.TrimSuffix(sealed, ".age")))(t); !bytes.Equal(plain, s.Provider.Approver.In(t).Download("GET /results/"+copied+"/file", nil)) {
+		t.Errorf("the encrypted result is %q", plain)
+	}
 	s.decide(other, "restrict", harness.Fields{"terms": harness.Fields{"masks": harness.Fields{"身份证号": "hide"}}})
 	b.awaitCut()
 	harness.Eventually(t, "the narrower rows", func() bool {

@@ -58,7 +58,7 @@ func (s *Service) prepare(ctx context.Context, job *river.Job[prepareArgs]) erro
 	case err == nil:
 		r.state = Sent
 	case errors.Is(err, errUnchanged):
-		r.state = ""
+		r.state, err = "", nil
 	case peers.ErrDown.Is(err) && time.Now().UnixMilli() < r.expires:
 		return river.JobSnooze(waitOut)
 	case ctx.Err() != nil || fault.From(err).Kind >= fault.Internal && job.Attempt < job.MaxAttempts:
