@@ -81,6 +81,7 @@ func TestEveryRequestHasALineAndNoSecret(t *testing.T) {
 
 func TestNothingLeavesOrChangesWhileTheLogCannotBeWritten(t *testing.T) {
 	s := start(t)
+	s.NeedSQLite()
 	blocker := filepath.Join(s.Dir, "logs", "activity")
 	s.Must(os.MkdirAll(filepath.Dir(blocker), 0o700))
 	s.Must(os.WriteFile(blocker, nil, 0o600))

@@ -47,7 +47,14 @@ func (a *Archive) Unpack(ctx context.Context, to Target) (files int, err error) 
 		if !known || !fs.ValidPath(entry.Name) || !filepath.IsLocal(name) || entry.Typeflag != tar.TypeReg {
 			return files, fmt.Errorf("it holds %q, which no backup does", entry.Name)
 		}
-		if inLake, is := strings.CutPrefix(entry.Name, lakePrefix); is && to.Lake != nil {
+		inLake, is := strings.CutPrefix(entry.Name, lakePrefix)
+		// Staged files lie beside a lake on the disk, and inside one in a bucket.
+		if staged := lake.StagingFolder + "/"; is && strings.HasPrefix(inLake, staged) {
+			name = inLake
+		} else if folder == DataFolder && strings.HasPrefix(name, staged+"uploads/") {
+			inLake, is = name, true
+		}
+		if is && to.Lake != nil {
 			err = upload(ctx, to.Lake, inLake, content)
 		} else if strings.HasPrefix(entry.Name, DataFolder+"/"+uploads+"/") && to.Lake != nil {
 			err = upload(ctx, to.Lake, name, content)

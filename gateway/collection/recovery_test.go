@@ -42,6 +42,7 @@ func (d *desk) until(what string, done func() bool) {
 // crash just before the step would.
 func (d *desk) interrupt(task, file, state string) collection.Run {
 	d.t.Helper()
+	d.NeedSQLite()
 	d.sql(fmt.Sprintf("CREATE TRIGGER cut BEFORE UPDATE ON runs WHEN NEW.state = '%s' BEGIN SELECT RAISE(ABORT, 'cut'); END", state))
 	run := d.send(task, file)
 	d.until("the job has failed", func() (failed bool) {

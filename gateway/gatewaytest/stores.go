@@ -55,7 +55,7 @@ func NewDatabase(t testing.TB, server string) string {
 	return address.String()
 }
 
-// NeedSQLite skips a test whose own SQL, or handling of the database's file, suits only SQLite.
+// NeedSQLite skips a test whose own SQL suits only SQLite, or which handles the logs' journals as files.
 func (n *Node) NeedSQLite() {
 	if store.IsPostgreSQL(n.DB) {
 		n.t.Skip("needs SQLite")

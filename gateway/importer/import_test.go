@@ -149,6 +149,7 @@ func TestTwoImportsOfOneFileAtOnce(t *testing.T) {
 
 func TestAnEntryWhoseTransactionComesLateIsCreatedOnce(t *testing.T) {
 	d := newDesk(t)
+	d.NeedSQLite()
 	// The first attempt ends once it has given the entry a code, and before the chain has that.
 	must(d.DB.ExecContext(t.Context(), `CREATE TRIGGER interrupt AFTER INSERT ON import_claims
 		WHEN (SELECT count(*) FROM import_claims) = 1 BEGIN SELECT RAISE(FAIL, 'interrupted'); END`))

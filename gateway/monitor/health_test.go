@@ -29,6 +29,7 @@ func TestEachPartIsFoundDownWhenItIsCut(t *testing.T) {
 	defer queue.Shutdown()
 	same(t, queue.ReadyForConnections(time.Minute), true)
 	c := &city{Node: gatewaytest.Start(t), t: t}
+	c.NeedSQLite()
 	c.Queue = broker.Config{URL: "nats://" + queue.Addr().(*net.TCPAddr).String()}
 	c.Restart()
 	c.Alerts.Now = func() time.Time { return time.Now().Add(time.Minute) } // past a blip

@@ -12,6 +12,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/sink"
 	"github.com/catalogchain/catalogchain/gateway/store"
@@ -132,7 +133,8 @@ func (s *Service) newRequest(ctx context.Context, permit *Permit, who access.Pri
 
 // enqueue stores a person's request, or turns it into the earlier one that it repeats.
 func (s *Service) enqueue(ctx context.Context, tx *sql.Tx, r *request) error {
-	key := sql.NullString{String: ledger.Key(ctx), Valid: ledger.Key(ctx) != ""}
+	// A key may hold bytes that are not text.
+	key := sql.NullString{String: lake.Digest([]byte(ledger.Key(ctx))), Valid: ledger.Key(ctx) != ""}
 	earlier, err := scanRequest(tx.QueryRowContext(ctx, selectRequests+"WHERE account = $1 AND repeat_key = $2", r.who.Account, key))
 	switch {
 	case err != nil:

@@ -150,6 +150,7 @@ func TestPagesAndSumsSpanParts(t *testing.T) {
 
 func TestWhatACrashLeavesIsAnchoredAtTheNextStart(t *testing.T) {
 	f := start(t)
+	f.NeedSQLite()
 	for name, c := range map[string]struct {
 		change  func([]byte) []byte
 		lines   uint64
@@ -214,6 +215,7 @@ func TestARemovedPartShows(t *testing.T) {
 
 func TestALineThatCannotBeWrittenIsRefused(t *testing.T) {
 	f := start(t)
+	f.NeedSQLite()
 	blocker := filepath.Join(f.Dir, "logs", "events")
 	f.Must(os.MkdirAll(filepath.Dir(blocker), 0o700))
 	f.Must(os.WriteFile(blocker, nil, 0o600))
