@@ -15,8 +15,8 @@ import (
 var (
 	accountWords  = []string{"me", "accounts", "tokens", "credentials", "keys", "readers"}
 	deliveryWords = []string{"deliveries", "subscriptions", "flows", "logins", "preview", "table-trials", "check"}
-	// What these name may quote the values that it found wrong.
-	quotingWords = []string{"runs", "pushes"}
+	// What these name may quote values of rows.
+	quotingWords = []string{"runs", "pushes", "erasures"}
 )
 
 // needScope says in the description which scope a token needs, and the gate reads it from there.
