@@ -47,7 +47,7 @@ func TestScaleOut(t *testing.T) {
 		}{
 			{"any gateway answers", c.anyGatewayAnswers}, {"limits are shared", c.limitsAreShared}, {"topics", c.topicsAreEverywhere},
 			{"strangers", c.strangersAreRefused}, {"kill", c.killLosesNothing}, {"freeze", c.frozenWorkerDoesNoHarm},
-			{"database restart", c.databaseComesBack}, {"verify", c.verifies},
+			{"database restart", c.databaseComesBack}, {"erasure and keys", c.controlsReachEveryStore}, {"verify", c.verifies},
 		} {
 			if !t.Run(step.name, step.run) {
 				return
@@ -299,6 +299,19 @@ func (c *scaledCity) databaseComesBack(t *testing.T) {
 	}
 	clerk := c.Provider.Cataloger.In(t)
 	clerk.Await("/runs/"+clerk.Call("POST /tasks/"+c.entry.task+"/uploads", oneResident(t, 4)).Text("id"), "state=succeeded")
+}
+
+func (c *scaledCity) controlsReachEveryStore(t *testing.T) {
+	c.erase(t, c.entry.code, "编号", "002").Want(t, "rows=1")
+	officer := c.As(access.SecAdmin, "").In(t)
+	officer.Call("POST /key-ring/rotations", harness.Fields{})
+	if ring := officer.Await("/key-ring", "state=rewrapped", "unreadable=0"); ring.Int("files") == 0 || ring.Int("secrets") == 0 {
+		t.Fatalf("the rotation did nothing: %s", ring)
+	}
+	officer.CLIJSON("keys", "destroy").Want(t, "state=settled")
+	if file := c.Consumer.Cataloger.In(t).CLI("grant", "download", c.grant, "-o", "-"); !strings.Contains(file, "张三") || strings.Contains(file, "李四") {
+		t.Errorf("after an erasure and under a new key, the grant gives %q", file)
+	}
 }
 
 func (c *scaledCity) verifies(t *testing.T) {
