@@ -65,7 +65,7 @@ func (s *Service) discard(ctx context.Context, code string) error {
 
 // removeFiles deletes what is left of a batch, if the ledger has it as discarded.
 func (s *Service) removeFiles(ctx context.Context, b *ledgerpb.Batch) error {
-	if left, err := s.platform.Lake.Store().Has(ctx, "batches/"+b.GetLakeId()); err != nil || !left {
+	if left, err := s.platform.Lake.HoldsAny(ctx, b); err != nil || !left {
 		return err
 	}
 	record, err := s.batch(ctx, b.GetEntry(), b.GetNumber())

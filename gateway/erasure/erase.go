@@ -12,6 +12,7 @@ import (
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -61,9 +62,29 @@ func (s *Service) search(ctx context.Context, code string, after uint64, set *la
 	}
 	records, err := s.platform.Batches(ctx, code, after+1, last)
 	if err == nil {
+		records, err = s.withoutLost(ctx, records, resource[0].GetResource())
+	}
+	if err == nil {
 		found, err = s.platform.Lake.Find(ctx, records, set)
 	}
 	return found, last, err
+}
+
+// withoutLost leaves out the batches that are gone, as after a restore, and that the provider has done
+// without. They hold no row, and would otherwise stop every erasure from their entry.
+func (s *Service) withoutLost(ctx context.Context, records []*ledgerpb.Batch, resource *ledgerpb.Resource) (kept []*ledgerpb.Batch, err error) {
+	for _, record := range records {
+		wanted := platform.InUse(record, resource)
+		if !wanted {
+			if wanted, err = s.platform.Lake.HoldsAny(ctx, record); err != nil {
+				return nil, err
+			}
+		}
+		if wanted {
+			kept = append(kept, record)
+		}
+	}
+	return kept, nil
 }
 
 // count lets the approver know what is at stake.

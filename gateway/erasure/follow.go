@@ -190,7 +190,7 @@ func (s *Service) purge(ctx context.Context, code string) error {
 	}
 	purges := s.afterRewrite
 	if erasures < resource.Erasures {
-		purges = slices.Concat(purges, s.afterErasure, []Purge{s.discardDerived})
+		purges = slices.Concat(purges, s.afterErasure, []Purge{s.collection.ForgetReports, s.discardDerived})
 	}
 	for _, purge := range purges {
 		if err := purge(ctx, code); err != nil {

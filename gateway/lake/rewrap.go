@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/catalogchain/catalogchain/gateway/keys"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
 // Rewrap puts every encrypted file under the ring's key in use, and tells done of each that it has
@@ -29,6 +30,23 @@ func (l *Lake) Rewrap(ctx context.Context, done func(name string, readable bool)
 		}
 	}
 	return nil
+}
+
+// Rewrapped reports whether Rewrap has come upon a batch: its manifest is there, and needs no earlier key.
+func (l *Lake) Rewrapped(ctx context.Context, record *ledgerpb.Batch) (bool, error) {
+	name, err := manifestOf(record)
+	if err != nil {
+		return false, err
+	}
+	var fresh []byte
+	err = replaceHeader(ctx, l.store, name, func(header []byte) (_ []byte, err error) {
+		fresh, err = l.ring.Rewrap(header)
+		return nil, err
+	})
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, keys.ErrAltered) {
+		return false, nil
+	}
+	return fresh == nil, err
 }
 
 func (l *Lake) rewrap(ctx context.Context, name string) (changed bool, err error) {

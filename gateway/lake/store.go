@@ -3,6 +3,7 @@ package lake
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -95,23 +96,32 @@ func (f Folder) Has(_ context.Context, name string) (bool, error) {
 // Remove implements Store.
 func (f Folder) Remove(_ context.Context, name string) error { return durable.RemoveAll(f.path(name)) }
 
-// List implements Store.
+// List implements Store. It follows links, as reading does: a backup or a rotation that passed over
+// a folder on another disk would lose it.
 func (f Folder) List(ctx context.Context, folder string) iter.Seq2[Stored, error] {
 	return func(yield func(Stored, error) bool) {
-		err := fs.WalkDir(os.DirFS(string(f)), path.Clean(folder), func(name string, entry fs.DirEntry, err error) error {
+		disk, enough := os.DirFS(string(f)), errors.New("enough")
+		var visit fs.WalkDirFunc
+		visit = func(name string, entry fs.DirEntry, err error) error {
 			var info fs.FileInfo
-			if err == nil && !entry.IsDir() && !durable.IsTemporary(name) {
+			if err == nil && entry.Type() == fs.ModeSymlink {
+				if info, err = fs.Stat(disk, name); err != nil {
+					return fmt.Errorf("%s is a link that leads nowhere; is its disk mounted? %s", f.path(name), err.Error())
+				}
+			} else if err == nil && !entry.IsDir() && !durable.IsTemporary(name) {
 				info, err = entry.Info()
 			}
 			switch {
 			case err != nil && !errors.Is(err, fs.ErrNotExist): // what is removed meanwhile is left out
 				return err
+			case info != nil && info.IsDir():
+				return fs.WalkDir(disk, name, visit)
 			case info != nil && !yield(Stored{name, info.Size(), info.ModTime()}, nil):
-				return fs.SkipAll
+				return enough
 			}
 			return ctx.Err()
-		})
-		if err != nil {
+		}
+		if err := fs.WalkDir(disk, path.Clean(folder), visit); err != nil && !errors.Is(err, enough) {
 			yield(Stored{}, err)
 		}
 	}

@@ -70,17 +70,30 @@ func (w *Writer) dropErasedFiles() (dropped []File) {
 	return dropped
 }
 
-// Holds reports whether the lake has the manifest that a record names.
-func (l *Lake) Holds(ctx context.Context, record *ledgerpb.Batch) (bool, error) {
+func manifestOf(record *ledgerpb.Batch) (string, error) {
 	dir, err := within("batches", record.LakeId)
 	if err != nil {
-		return false, err
+		return "", err
 	}
-	name, err := manifestPath(dir, record.Manifest, record.Encrypted)
+	return manifestPath(dir, record.Manifest, record.Encrypted)
+}
+
+// Holds reports whether the lake has the manifest that a record names.
+func (l *Lake) Holds(ctx context.Context, record *ledgerpb.Batch) (bool, error) {
+	name, err := manifestOf(record)
 	if err != nil {
 		return false, err
 	}
 	return l.store.Has(ctx, name)
+}
+
+// HoldsAny reports whether anything at all is left of a batch.
+func (l *Lake) HoldsAny(ctx context.Context, record *ledgerpb.Batch) (bool, error) {
+	dir, err := within("batches", record.GetLakeId())
+	if err != nil {
+		return false, err
+	}
+	return l.store.Has(ctx, dir)
 }
 
 // Prune deletes all in a batch's folder that its manifest does not name. The superseded manifest goes

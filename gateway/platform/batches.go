@@ -17,6 +17,11 @@ func (p *Platform) CurrentBatches(ctx context.Context, code string) ([]*ledgerpb
 	return p.Batches(ctx, code, records[0].GetResource().BaseBatch, records[0].GetResource().LastBatch)
 }
 
+// InUse reports whether a batch is part of its entry's current data.
+func InUse(batch *ledgerpb.Batch, resource *ledgerpb.Resource) bool {
+	return resource.GetBaseBatch() != 0 && batch.Number >= resource.BaseBatch && batch.WithdrawnAt == 0 && batch.DiscardedAt == 0
+}
+
 // Batches reads a run of an entry's batch records from the ledger itself, which must hold them all.
 func (p *Platform) Batches(ctx context.Context, code string, first, last uint64) ([]*ledgerpb.Batch, error) {
 	var keys []string

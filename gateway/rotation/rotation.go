@@ -20,9 +20,9 @@ import (
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
-// The leases: one for changing the ring, which a backup holds too, and one for the long work.
+// The leases: one for changing the ring, and one for the long work.
 const (
-	RingLease = "keys"
+	ringLease = "keys"
 	workLease = "rotation"
 )
 
@@ -42,6 +42,9 @@ var (
 		"the gateway %q does not use the same keys folder as this one, so it would not get the new key", "网关 %q 与本网关未使用同一个密钥目录，无法获得新密钥")
 	ErrHeld = fault.Define(fault.Conflict, "keys.held",
 		"pushes under an earlier key still wait in the queue: %d; let their tasks run", "消息队列中仍有 %d 次推送使用旧密钥；请让相应任务运行")
+	ErrUnseen = fault.Define(fault.Conflict, "keys.unseen",
+		"batch %d of %s was not found under the new key, so no key is destroyed; check that the whole lake is mounted, or withdraw the batch if it is lost",
+		"未能确认第 %d 批次（%s）已改用新密钥，因此未销毁任何密钥；请确认数据湖已完整挂载，如该批次已丢失请将其撤回")
 )
 
 // Overseers may see the state of the keys.
@@ -156,7 +159,7 @@ func (s *Service) Destroy(ctx context.Context, who access.Principal, _ struct{})
 		return KeyRing{}, ErrNothingEarlier.New()
 	}
 	access.Concerns(ctx, fmt.Sprint("keys before ", status.Key))
-	_, err = s.platform.DB.ExecContext(ctx, "INSERT INTO rotations (number, destroy) VALUES ($1, TRUE) ON CONFLICT (number) DO UPDATE SET destroy = TRUE", status.Key)
+	_, err = s.platform.DB.ExecContext(ctx, "INSERT INTO rotations (number, destroy) VALUES ($1, TRUE) ON CONFLICT (number) DO UPDATE SET destroy = TRUE, problem = 'null'", status.Key)
 	if err != nil {
 		return KeyRing{}, err
 	}

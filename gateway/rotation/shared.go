@@ -26,7 +26,7 @@ func (s *Service) sign() {
 
 // changeRing makes a change that every live gateway will see.
 func (s *Service) changeRing(ctx context.Context, change func() error) error {
-	return s.platform.Cluster.Do(ctx, RingLease, func(ctx context.Context) error {
+	return s.platform.Cluster.Do(ctx, ringLease, func(ctx context.Context) error {
 		members, err := s.platform.Cluster.Members(ctx)
 		if err != nil {
 			return err

@@ -9,9 +9,12 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/proto/fault"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
 const (
@@ -79,12 +82,32 @@ func (p *pass) advance(ctx context.Context, destroy bool) error {
 			return err
 		}
 	}
+	if destroy {
+		if err := p.checkSeen(ctx); err != nil {
+			return err
+		}
+	}
 	_, err := db.ExecContext(ctx, "UPDATE rotations SET finished_at = $2, problem = 'null' WHERE number = $1", p.key.Number, time.Now().UnixMilli())
 	if err != nil || !destroy {
 		return err
 	}
 	p.platform.Log.InfoContext(ctx, "destroying the earlier keys", "before", p.key.Number)
 	return p.changeRing(ctx, func() error { return p.platform.Keys.Destroy(p.key.Number) })
+}
+
+// checkSeen holds the search to the ledger, since a disk that is not mounted also has nothing under an earlier key.
+func (p *pass) checkSeen(ctx context.Context) error {
+	x := p.platform.Index.Reader()
+	return p.platform.Index.Each("batch/", func(item index.Item) error {
+		b := item.GetBatch()
+		if item.Stamp.GetNode() != p.platform.NodeID || !b.GetEncrypted() || !platform.InUse(b, x.Record(ledgerpb.ResourceKey(b.Entry)).GetResource()) {
+			return x.Err
+		}
+		if seen, err := p.platform.Lake.Rewrapped(ctx, b); err != nil || seen {
+			return err
+		}
+		return ErrUnseen.New(b.Number, b.Entry)
+	})
 }
 
 func (p *pass) run(ctx context.Context) error {
