@@ -13,7 +13,7 @@ import (
 
 // The words of a path that give an operation its scope.
 var (
-	accountWords  = []string{"me", "accounts", "tokens", "credentials", "keys", "readers"}
+	accountWords  = []string{"me", "accounts", "tokens", "credentials", "keys", "key-ring", "readers"}
 	deliveryWords = []string{"deliveries", "subscriptions", "flows", "logins", "preview", "table-trials", "check"}
 	// What these name may quote values of rows.
 	quotingWords = []string{"runs", "pushes", "erasures"}

@@ -116,13 +116,17 @@ func (s *Service) Register(ctx context.Context, who access.Principal, code strin
 	case !in.NoSecret:
 		i.sealed = earlier.sealed
 	}
-	if _, err := s.secretOf(i); err != nil {
+	secret, err := s.secretOf(i)
+	if err != nil {
 		return Interface{}, err
 	}
 	if i.needed() == "" {
 		if _, err := s.Call(ctx, i, items, nil); err != nil {
 			return Interface{}, err
 		}
+	}
+	if secret != "" { // the call may have outlasted a key
+		i.sealed = s.Keys.Seal(i.purpose(), []byte(secret))
 	}
 	settings, err := json.Marshal(stored{i.Settings, i.Agency})
 	if err != nil {

@@ -82,11 +82,23 @@ func (s *Service) commit(ctx context.Context, t *topic, group []*ticket) error {
 	if admitted == nil {
 		return nil
 	}
-	if err := s.store(ctx, t, admitted); err != nil {
-		return err
+	for {
+		key := s.Keys.Newest().Number
+		if err := s.store(ctx, t, admitted); err != nil {
+			return err
+		}
+		if err := store.Tx(ctx, s.DB, func(tx *sql.Tx) error { return s.list(ctx, tx, t, admitted, trimmed, key) }); !errors.Is(err, errRotated) {
+			return err
+		}
+		for _, k := range admitted {
+			k.pieces = nil
+		}
 	}
-	return store.Tx(ctx, s.DB, func(tx *sql.Tx) error { return s.list(ctx, tx, t, admitted, trimmed) })
 }
+
+// errRotated has a group stored again. SealedBefore goes by a push's time, so none may be listed
+// after a rotation that it was sealed before.
+var errRotated = errors.New("the keys were rotated meanwhile")
 
 // A refused push gives its id up to a later one.
 const insertPush = `INSERT INTO pushes (task, number, id, operation, period, at, row_count, size, digest, position, pieces, refusal)
@@ -101,8 +113,8 @@ func reserve(ctx context.Context, tx *sql.Tx, task string, count int) (first int
 	return first, trimmed, err
 }
 
-// list makes the pushes count. trimmedBefore is the topic's mark from before they were stored.
-func (s *Service) list(ctx context.Context, tx *sql.Tx, t *topic, group []*ticket, trimmedBefore uint64) error {
+// list makes the pushes count. trimmedBefore and key are the topic's mark and the ring's key from before they were stored.
+func (s *Service) list(ctx context.Context, tx *sql.Tx, t *topic, group []*ticket, trimmedBefore uint64, key int) error {
 	first, trimmed, err := reserve(ctx, tx, t.id, len(group))
 	if err != nil {
 		return err
@@ -115,6 +127,9 @@ func (s *Service) list(ctx context.Context, tx *sql.Tx, t *topic, group []*ticke
 	}
 	defer func() { _ = insert.Close() }() // as the transaction's end would
 	size, now := 0, time.Now().UnixMilli()
+	if s.Keys.Newest().Number != key {
+		return errRotated
+	}
 	for i, k := range group {
 		id := k.ID
 		result, err := insert.ExecContext(ctx, t.id, first+int64(i), id, k.Operation, k.Period, now, k.Rows, len(k.rows),

@@ -1,6 +1,8 @@
 package push_test
 
 import (
+	"bytes"
+	"database/sql"
 	"strings"
 	"testing"
 
@@ -10,8 +12,10 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/erasure"
 	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
+	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/gateway/push"
 	"github.com/catalogchain/catalogchain/gateway/rotation"
+	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
@@ -61,4 +65,39 @@ func TestQueuedPushesComeThroughAnErasureAndARotation(t *testing.T) {
 	if p.Must(p.Pushes.Stranded(ctx, p.agency.Cataloger, p.task, &left)); strings.Count(left.String(), "\n") != 1 || !strings.Contains(left.String(), "kept") {
 		t.Errorf("the stranded rows are %q", left.String())
 	}
+}
+
+func TestAPushThatARotationOvertakesNeedsNoEarlierKey(t *testing.T) {
+	t.Parallel()
+	p, ctx := newProvider(t, broker.Config{}), t.Context()
+	_, err := p.push("first", "v")
+	p.Must(err)
+	p.want("first", push.Collected)
+	p.hold(true)
+	messages, err := p.Broker.Intake.Topic(ctx, "push-"+p.task)
+	p.Must(err)
+	before, err := messages.Last(ctx)
+	p.Must(err)
+
+	// The write lock keeps the push between the broker and the database.
+	pushed := make(chan error, 1)
+	p.Must(store.Tx(ctx, p.DB, func(*sql.Tx) error {
+		go func() {
+			_, err := p.push("slow", "v")
+			pushed <- err
+		}()
+		harness.Eventually(t, "the broker to have the push", func() bool {
+			last, _ := messages.Last(ctx)
+			return last != nil && !bytes.Equal(last, before)
+		})
+		return p.Keys.Rotate(keys.AES, keys.SHA256)
+	}))
+	p.Must(<-pushed)
+	last, err := messages.Last(ctx)
+	p.Must(err)
+	if fresh, err := p.Keys.Rewrap(last); fresh != nil || err != nil {
+		t.Fatalf("the push is under the earlier key: %v", err)
+	}
+	p.hold(false)
+	p.want("slow", push.Collected)
 }
