@@ -106,6 +106,23 @@ func TestBackups(t *testing.T) {
 		}
 	})
 
+	t.Run("without the lake, follows a rotation", func(t *testing.T) {
+		daily := backup.New(n.Platform, n.Alerts)
+		daily.Config = backup.Config{Plan: backup.Plan{Dir: t.TempDir(), Keys: []string{key.Recipient().String()}, WithoutLake: true}, Ledger: noLedger}
+		daily.Config.Hour = (time.Now().In(platform.Zone).Hour() + 12) % 24
+		tend := func() *backup.Backup {
+			n.Must(daily.Tend(ctx, time.Now()))
+			return must(daily.Status(ctx, gatewaytest.Auditor)).Last
+		}
+		before := tend()
+		n.Must(n.Keys.Rotate(keys.AES, keys.SHA256))
+		after := tend()
+		ring := must(keys.Load(filepath.Join(must(unpack(t, must(os.ReadFile(after.File)))), "keys")))
+		if after.ID == before.ID || tend().ID != after.ID || ring.Newest().Number != n.Keys.Newest().Number {
+			t.Errorf("backup %d follows %d, with key %d", after.ID, before.ID, ring.Newest().Number)
+		}
+	})
+
 	t.Run("every day", func(t *testing.T) {
 		if _, err := n.Backups.Start(ctx, gatewaytest.SysAdmin); !backup.ErrNoPlan.Is(err) {
 			t.Errorf("without a plan: %v", err)

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	tendEvery  = 10 * time.Minute
+	tendEvery  = time.Minute
 	retryAfter = time.Hour
 
 	stampLayout = "20060102-150405"
@@ -63,6 +63,10 @@ func (s *Service) Tend(ctx context.Context, now time.Time) error {
 	due := time.Date(local.Year(), local.Month(), local.Day(), s.Config.Hour, 0, 0, 0, platform.Zone)
 	if due.After(now) {
 		due = due.AddDate(0, 0, -1)
+	}
+	// A lake that is left out goes under each new key, which the earlier archives lack.
+	if rotated := s.platform.Keys.Newest().CreatedAt.Truncate(time.Millisecond); s.Config.WithoutLake && rotated.After(due) && !rotated.After(now) {
+		due = rotated
 	}
 	last, err := s.latest(ctx, "WHERE origin = 'schedule'")
 	if err != nil || last != nil && !last.StartedAt.Before(due) && (last.State != Failed || now.Sub(last.StartedAt) < retryAfter) {
