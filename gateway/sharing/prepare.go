@@ -49,7 +49,9 @@ func (prepareArgs) InsertOpts() river.InsertOpts {
 // prepare takes a request to its end. Trouble of the node's own that may pass is left to a later attempt.
 func (s *Service) prepare(ctx context.Context, job *river.Job[prepareArgs]) error {
 	r, err := s.request(ctx, job.Args.ID)
-	if err != nil || r.state != Preparing {
+	if err == nil && r.state == Sent { // a crash may have left its file, which no sweep or erasure looks for
+		return s.platform.Lake.RemoveBlob(ctx, BlobName(r.id))
+	} else if err != nil || r.state != Preparing {
 		return err
 	}
 	switch err = s.deliver(ctx, &r); {
