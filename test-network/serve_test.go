@@ -81,7 +81,7 @@ func TestServeGuardsItsFolder(t *testing.T) {
 
 func TestDemo(t *testing.T) {
 	t.Parallel()
-	n := harness.Demo(t)
+	n := startDemoAsTheReadmeSays(t)
 	path := filepath.Join(n.Dir, "demo.json")
 	before, err := os.ReadFile(path)
 	if info, _ := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
@@ -118,4 +118,5 @@ func TestDemo(t *testing.T) {
 		t.Error("a restart changed demo.json")
 	}
 	harness.Run(t, "demo", "--listen", ":0").Want(t, 1, "loopback")
+	t.Run("tour", func(t *testing.T) { followTheTour(t, n) })
 }
