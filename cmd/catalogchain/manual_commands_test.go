@@ -27,7 +27,7 @@ func TestManualsCommandsAreThePrograms(t *testing.T) {
 				t.Errorf("%s: %v", block.Place, err)
 			}
 			for _, args := range calls {
-				if err := checkCall(args); err != nil {
+				if err := checkWhole(args); err != nil {
 					t.Errorf("%s: %s: %v", block.Place, strings.Join(args, " "), err)
 				}
 				checked++
@@ -57,7 +57,7 @@ func TestAWrongCommandInTheManualIsFound(t *testing.T) {
 	} {
 		calls, err := callsIn(script)
 		if err == nil && len(calls) == 1 {
-			err = checkCall(calls[0])
+			err = checkWhole(calls[0])
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", script, err, want)
@@ -134,7 +134,7 @@ func (v *anyValue) Set(text string) error { *v = anyValue(text); return nil }
 func (v *anyValue) String() string        { return string(*v) }
 func (*anyValue) Type() string            { return "string" }
 
-func checkCall(args []string) error {
+func checkWhole(args []string) error {
 	cmd, rest, err := standIn(args)
 	if err == nil {
 		err = cmd.ParseFlags(rest)
@@ -142,12 +142,21 @@ func checkCall(args []string) error {
 	if err != nil {
 		return err
 	}
+	if cmd.Flags().Changed("config") { // the file may give what is required
+		return cmd.ValidateArgs(cmd.Flags().Args())
+	}
 	return cmp.Or(cmd.ValidateArgs(cmd.Flags().Args()), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 }
 
 var flagName = regexp.MustCompile(`[ \[]--([a-z0-9-]+)`)
 
+// notCommands start with the program's name: a line that it prints, and a session that it names.
+var notCommands = []string{"catalogchain is ready at URL", "catalogchain warden"}
+
 func checkMention(text string) error {
+	if slices.Contains(notCommands, text) {
+		return nil
+	}
 	words := strings.Fields(strings.TrimPrefix(text, programCall.FindString(text)))
 	if len(words) == 0 || !programCall.MatchString(text) &&
 		!slices.ContainsFunc(root.Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == words[0] }) {
