@@ -20,7 +20,12 @@ func TestConsoleCatalog(t *testing.T) {
 		desk: openDesk(t, n), clerk: n.As(access.Cataloger, market), head: n.As(access.Approver, market),
 		reviewer: n.As(access.Reviewer, ""), other: n.As(access.Cataloger, "人力资源和社会保障局"),
 	}
-	c.tour(c.clerk, n.As(access.Auditor, ""), n.Admin)
+	auditor := n.As(access.Auditor, "")
+	c.tour(map[string]*harness.User{
+		"cataloger": c.clerk, "approver": c.head, "reviewer": c.reviewer, "auditor": auditor, "sysadmin": n.Admin, "secadmin": n.As(access.SecAdmin, ""),
+	})
+	c.useKeyboard()
+	c.explore(auditor)
 	c.search()
 	c.editTwoHundredItems()
 	c.workInBulk()
@@ -37,21 +42,6 @@ func (c catalogPages) openEntry(name string) {
 	c.t.Helper()
 	c.Open("/entries?q=" + name)
 	c.Press(name)
-}
-
-// tour opens every page of the side navigation once, in both languages.
-func (c catalogPages) tour(users ...*harness.User) {
-	seen := map[string]bool{}
-	for _, user := range users {
-		c.as(user)
-		for _, path := range browser.Eval[[]string](c.Browser, `[...document.querySelectorAll(".sidebar nav a")].map((a) => a.pathname)`) {
-			if !seen[path] {
-				seen[path] = true
-				c.Open(path)
-				c.Look("tour" + strings.ReplaceAll(path, "/", "-"))
-			}
-		}
-	}
 }
 
 func (c catalogPages) search() {

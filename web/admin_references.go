@@ -25,8 +25,8 @@ func init() {
 	get("/codelists/list", showCodeList)
 	get("/codelists/edit", editCodeList)
 	post("/codelists/edit", saveCodeList, editCodeList)
-	navigate(navItem{Section: sectionAdmin, Order: 30, Label: "categories.title", Icon: "folder", Path: "/categories", Roles: catalog.Keepers})
-	navigate(navItem{Section: sectionAdmin, Order: 40, Label: "codelists.title", Icon: "list", Path: "/codelists", Roles: catalog.Keepers})
+	navigate(navItem{Section: sectionCatalog, Order: 80, Label: "categories.title", Icon: "folder", Path: "/categories", Roles: catalog.Keepers})
+	navigate(navItem{Section: sectionCatalog, Order: 81, Label: "codelists.title", Icon: "list", Path: "/codelists", Roles: catalog.Keepers})
 	colorTags("admin.retired", map[string]string{"false": "green"})
 	areaFunctions["keeps"] = func(v *view) any {
 		return func(node string) bool { return node == v.gw.NodeID && v.who.Is(catalog.Keepers...) }

@@ -7,7 +7,7 @@ import (
 
 // An agency's applications, their credentials, and its public keys.
 func init() {
-	navigate(navItem{Section: sectionExchange, Order: 60, Label: "apps.title", Icon: "key", Path: "/applications", Roles: apps.Readers})
+	navigate(navItem{Section: sectionSharing, Order: 60, Label: "apps.title", Icon: "key", Path: "/applications", Roles: apps.Readers})
 	colorTags("apps.state", map[string]string{apps.Working: "green", apps.Overlapping: "gold", apps.Revoked: "red"})
 	colorTags("apps.disabled", map[string]string{"false": "green", "true": "red"})
 	get("/applications", showApps)

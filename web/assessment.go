@@ -15,7 +15,7 @@ import (
 )
 
 func init() {
-	navigate(navItem{Section: sectionAudit, Order: 5, Label: "assessment.title", Icon: "review", Path: "/assessment", Roles: assessment.Readers})
+	navigate(navItem{Section: sectionOversight, Order: 10, Label: "assessment.title", Icon: "review", Path: "/assessment", Roles: assessment.Readers})
 	vocabularies["Indicators"], vocabularies["Fields"] = assessment.Indicators, rules.Fields
 	get("/assessment", showAssessment)
 	get("/assessment/export", exportAssessment)

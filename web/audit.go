@@ -18,7 +18,7 @@ func init() {
 	post("/audit/checks", startCheck, showChecks)
 	post("/audit/settings", changeAuditSettings, showChecks)
 	get("/audit/checks/{id}", showCheck)
-	navigate(navItem{Section: sectionAudit, Order: 10, Label: "audit.title", Icon: "chain", Path: "/audit", Roles: audit.Overseers})
+	navigate(navItem{Section: sectionAudit, Order: 10, Label: "audit.title", Icon: "check", Path: "/audit", Roles: audit.Overseers})
 	areaFunctions["changedValue"] = func(v *view) any { return v.changedValue }
 	colorTags("check.state", map[string]string{audit.Running: "blue", audit.Passed: "green", audit.Failed: "red"})
 	colorTags("event.kind", map[string]string{

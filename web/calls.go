@@ -14,7 +14,7 @@ import (
 
 // A grant's service interface, and the log of the calls to it.
 func init() {
-	navigate(navItem{Section: sectionExchange, Order: 35, Label: "calls.title", Icon: "list", Path: "/calls", Roles: serving.Readers})
+	navigate(navItem{Section: sectionSharing, Order: 40, Label: "calls.title", Icon: "list", Path: "/calls", Roles: serving.Readers})
 	get("/grants/{id}/interface", showGrantInterface)
 	get("/grants/{id}/openapi.json", sendGrantInterface)
 	get("/calls", showCalls)

@@ -17,8 +17,9 @@ func init() { areaFunctions["chart"] = func(v *view) any { return v.chart } }
 type chartKind int
 
 const (
-	chartLine chartKind = iota // labels run from left to right
-	chartBar                   // labels run from the top down, so they may be long
+	chartLine   chartKind = iota // labels run from left to right
+	chartBar                     // labels run from the top down, so they may be long
+	chartColumn                  // upright bars of whole numbers, from left to right
 )
 
 // chart is drawn on the server by {{chart .X}}. Its texts are already in the user's language.
@@ -40,11 +41,12 @@ type series struct {
 const (
 	chartWidth, lineHeight = 560, 240
 	barHeight, barMargins  = 26, 44
+	columnHeight           = 170
 	maxChartLabel          = 18 // characters
 )
 
 var (
-	chartColors = []string{"#1262d6", "#2f9e44", "#e08600", "#c4161f", "#7a45d1", "#0b8f9c", "#6b7280"}
+	chartColors = []string{"#1262d6", "#2f9e44", "#c46f00", "#c4161f", "#7a45d1", "#0b8f9c", "#6b7280"}
 	chartFont   = charts.FontStyle{FontSize: 9.5}
 )
 
@@ -88,10 +90,20 @@ func (c chart) draw() (template.HTML, error) {
 	options := charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: chartWidth, Height: lineHeight}
 	if c.Kind == chartBar {
 		options.Height = len(labels)*len(values)*barHeight + barMargins
+	} else if c.Kind == chartColumn {
+		options.Height = columnHeight
 	}
 	p := charts.NewPainter(options)
 	var err error
-	if c.Kind == chartBar {
+	switch c.Kind {
+	case chartColumn:
+		axis.Max, axis.LabelCount, axis.PreferNiceIntervals = new(4*roundStep(slices.Max(known)/4)), 5, nil
+		categories.LabelCount = (len(labels) + 1) / 2
+		err = p.BarChart(charts.BarChartOption{
+			Theme: chartTheme(), Padding: charts.NewBox(8, 12, 16, 4), CategoryAxis: categories,
+			ValueAxis: []charts.ValueAxisOption{axis}, SeriesList: charts.NewSeriesListBar(values),
+		})
+	case chartBar:
 		slices.Reverse(labels)
 		for _, one := range values {
 			slices.Reverse(one)
@@ -102,7 +114,7 @@ func (c chart) draw() (template.HTML, error) {
 			Theme: chartTheme(), Padding: charts.NewBox(8, 8, 52, 4), Horizontal: true, CategoryAxis: categories,
 			ValueAxis: []charts.ValueAxisOption{axis}, SeriesList: charts.NewSeriesListBar(values, charts.BarSeriesOption{Label: label}),
 		})
-	} else {
+	default:
 		err = p.LineChart(charts.LineChartOption{
 			Theme: chartTheme(), Padding: charts.NewBox(8, 12, 16, 4), XAxis: categories,
 			YAxis: []charts.ValueAxisOption{axis}, SeriesList: charts.NewSeriesListLine(values),
@@ -113,6 +125,12 @@ func (c chart) draw() (template.HTML, error) {
 	}
 	svg, err := p.Bytes()
 	return template.HTML(withoutStyles(strings.ReplaceAll(string(svg), filler, ""))), err //nolint:gosec // the library escapes all text
+}
+
+// roundStep raises a step of an axis to a whole number of one significant digit.
+func roundStep(least float64) float64 {
+	unit := math.Pow(10, math.Floor(math.Log10(max(least, 1))))
+	return max(math.Ceil(least/unit), 1) * unit
 }
 
 func (c chart) format(value float64) string {

@@ -39,7 +39,7 @@ func init() {
 		}
 		return r.send(server.File{Name: receipt.Filename(), Write: receipt.Write})
 	})
-	navigate(navItem{Section: sectionAudit, Order: 8, Label: "compliance.title", Icon: "check", Path: "/compliance", Roles: compliance.Readers})
+	navigate(navItem{Section: sectionOversight, Order: 30, Label: "compliance.title", Icon: "check", Path: "/compliance", Roles: compliance.Readers})
 	vocabularies["ComplianceResults"], vocabularies["ComplianceChecks"], vocabularies["Risks"] = compliance.Results, compliance.Checks, compliance.Risks
 	colorTags("ComplianceResults", map[string]string{compliance.Pass: "green", compliance.Warn: "gold", compliance.Fail: "red"})
 	colorTags("Risks", map[string]string{compliance.Low: "green", compliance.Medium: "gold", compliance.High: "red"})

@@ -14,7 +14,7 @@ import (
 
 // The pages of what has left under grants.
 func init() {
-	navigate(navItem{Section: sectionExchange, Order: 30, Label: "delivery.deliveries", Icon: "send", Path: "/deliveries", Roles: sharingRoles})
+	navigate(navItem{Section: sectionSharing, Order: 30, Label: "delivery.deliveries", Icon: "send", Path: "/deliveries", Roles: sharingRoles})
 	colorTags("delivery.state", map[string]string{sharing.Preparing: "blue", sharing.Ready: "green", sharing.Sent: "green", sharing.Failed: "red"})
 	get("/deliveries", showDeliveries)
 	get("/deliveries/usage", showConsumption)

@@ -9,7 +9,7 @@ import (
 
 // The databases and folders that an agency has data delivered to.
 func init() {
-	navigate(navItem{Section: sectionExchange, Order: 61, Label: "destination.title", Icon: "tray", Path: "/destinations", Roles: destinations.Readers})
+	navigate(navItem{Section: sectionSharing, Order: 70, Label: "destination.title", Icon: "tray", Path: "/destinations", Roles: destinations.Readers})
 	get("/destinations", showDestinations)
 	post("/destinations", registerDestination, showDestinations)
 	post("/destinations/{id}/test", testDestination, showDestinations)

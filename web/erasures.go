@@ -11,7 +11,7 @@ import (
 
 // The pages on which rows are erased, and front machines cleaned.
 func init() {
-	navigate(navItem{Section: sectionExchange, Order: 45, Label: "erasure.erasures", Icon: "close", Path: "/erasures", Roles: erasure.Readers})
+	navigate(navItem{Section: sectionCollection, Order: 70, Label: "erasure.erasures", Icon: "close", Path: "/erasures", Roles: erasure.Readers})
 	vocabularies["ErasureStates"], vocabularies["ErasureGrounds"] = rules.ErasureStates, rules.ErasureGrounds
 	colorTags("ErasureStates", map[string]string{rules.ErasureRequested: "gold", rules.ErasureApproved: "blue", rules.ErasureDone: "green", rules.ErasureRejected: "red"})
 	get("/erasures", showErasures)

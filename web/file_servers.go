@@ -10,7 +10,7 @@ import (
 // The pages of agencies' SFTP, FTP and FTPS servers.
 func init() {
 	navigate(navItem{
-		Section: sectionExchange, Order: 15, Label: "files.servers", Icon: "server", Path: "/file-servers",
+		Section: sectionCollection, Order: 20, Label: "files.servers", Icon: "server", Path: "/file-servers",
 		Roles: []access.Role{access.Cataloger, access.Approver, access.Reviewer, access.Auditor},
 	})
 	get("/file-servers", showFileServers)

@@ -14,7 +14,7 @@ var sharingRoles = []access.Role{access.Cataloger, access.Approver, access.Revie
 
 // The pages on which agencies follow their applications and decide on others'.
 func init() {
-	navigate(navItem{Section: sectionExchange, Order: 20, Label: "grant.grants", Icon: "share", Path: "/grants", Roles: sharingRoles})
+	navigate(navItem{Section: sectionSharing, Order: 20, Label: "grant.grants", Icon: "share", Path: "/grants", Roles: sharingRoles})
 	openWork(workTile{
 		Order: 50, Label: "grant.tile_waiting", Icon: "share", Path: "/grants?tab=waiting", Roles: []access.Role{access.Approver},
 		Count: countGrants(sharing.Filter{Waiting: true}),

@@ -15,7 +15,7 @@ const spareParameters = 3
 // The pages of the interfaces that agencies register, and of starting a task on one.
 func init() {
 	navigate(navItem{
-		Section: sectionExchange, Order: 15, Label: "pulled.title", Icon: "globe", Path: "/interfaces",
+		Section: sectionCollection, Order: 30, Label: "pulled.title", Icon: "globe", Path: "/interfaces",
 		Roles: []access.Role{access.Cataloger, access.Approver, access.Reviewer, access.Auditor},
 	})
 	areaFunctions["interfacePath"] = func(*view) any { return interfacePath }

@@ -10,7 +10,7 @@ import (
 
 // The responsibility list and the negative list.
 func init() {
-	navigate(navItem{Section: sectionExchange, Order: 19, Label: "lists.title", Icon: "list", Path: "/lists", Roles: sharingRoles})
+	navigate(navItem{Section: sectionSharing, Order: 10, Label: "lists.title", Icon: "list", Path: "/lists", Roles: sharingRoles})
 	vocabularies["NegativeSteps"] = rules.NegativeSteps
 	get("/lists", func(r *request) error { return r.redirect(demandsPath) })
 	get("/lists/responsibilities", showResponsibilities)

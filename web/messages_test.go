@@ -11,6 +11,8 @@ import (
 
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
 // messagesIn returns the text of every message of one language, by key.
@@ -73,6 +75,15 @@ func TestEveryKeyInUseHasAMessage(t *testing.T) {
 			if isKey && !known[key] && !strings.HasSuffix(name, "_test.go") && !strings.HasSuffix(key, ".html") {
 				t.Errorf("%s uses %s, which has no message", name, key)
 			}
+		}
+	}
+}
+
+func TestEveryKindOfRecordHasAName(t *testing.T) {
+	names, kinds := messagesIn(t, "en"), new(ledgerpb.Record).ProtoReflect().Descriptor().Oneofs().ByName("body").Fields()
+	for i := range kinds.Len() {
+		if kind := string(kinds.Get(i).Name()); kind != "outcome" && names["ledger.kind."+kind] == "" {
+			t.Errorf("the explorer has no name for a record of kind %s", kind)
 		}
 	}
 }

@@ -23,7 +23,7 @@ func init() {
 		return r.done("/monitor", "monitor.checked")
 	}, showMonitor)
 	post("/monitor/thresholds", changeThresholds, showMonitor)
-	navigate(navItem{Section: sectionAudit, Order: 7, Label: "monitor.title", Icon: "server", Path: "/monitor", Roles: monitor.Overseers})
+	navigate(navItem{Section: sectionOversight, Order: 20, Label: "monitor.title", Icon: "server", Path: "/monitor", Roles: monitor.Overseers})
 	vocabularies["Parts"], vocabularies["CertificateUses"] = health.Parts, monitor.CertificateUses
 }
 

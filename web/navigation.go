@@ -8,19 +8,30 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/access"
 )
 
-// section is a heading of the side navigation.
+// section is a group of the side navigation. One is open at a time, so that all fit a window 768 pixels high.
 type section int
 
 // The sections, from top to bottom.
 const (
 	sectionHome section = iota
 	sectionCatalog
-	sectionExchange
+	sectionCollection
+	sectionSharing
+	sectionNetwork
+	sectionOversight
 	sectionAudit
 	sectionAdmin
 )
 
-var sectionLabels = []string{"", "nav.catalog", "nav.exchange", "nav.audit", "nav.admin"}
+type heading struct{ Label, Icon string }
+
+var headings = []heading{
+	{}, {"nav.catalog", "catalog"}, {"nav.collection", "upload"}, {"nav.sharing", "share"}, {"nav.network", "globe"},
+	{"nav.oversight", "review"}, {"nav.audit", "shield"}, {"nav.admin", "settings"},
+}
+
+// homeSections names the section that is open while a role is in none, if it is not the catalog.
+var homeSections = map[access.Role]section{access.Auditor: sectionAudit, access.SysAdmin: sectionAdmin, access.SecAdmin: sectionAdmin}
 
 // navItem is one link of the side navigation. It also starts the breadcrumbs of every page whose
 // path begins with its own.
@@ -44,7 +55,7 @@ func navigate(item navItem) {
 }
 
 type menuSection struct {
-	Label string
+	heading
 	Items []navItem
 }
 
@@ -52,10 +63,12 @@ type menuSection struct {
 type menu struct {
 	Sections []menuSection
 	Current  navItem
+	// Open is the label of the section that is unfolded.
+	Open string
 }
 
 // Section returns the message key of the heading above the current item.
-func (m menu) Section() string { return sectionLabels[m.Current.Section] }
+func (m menu) Section() string { return headings[m.Current.Section].Label }
 
 func menuFor(who access.Principal, path string) menu {
 	var m menu
@@ -63,8 +76,8 @@ func menuFor(who access.Principal, path string) menu {
 		if len(item.Roles) > 0 && !who.Is(item.Roles...) {
 			continue
 		}
-		if label := sectionLabels[item.Section]; len(m.Sections) == 0 || m.Sections[len(m.Sections)-1].Label != label {
-			m.Sections = append(m.Sections, menuSection{Label: label})
+		if h := headings[item.Section]; len(m.Sections) == 0 || m.Sections[len(m.Sections)-1].heading != h {
+			m.Sections = append(m.Sections, menuSection{heading: h})
 		}
 		last := &m.Sections[len(m.Sections)-1]
 		last.Items = append(last.Items, item)
@@ -73,6 +86,7 @@ func menuFor(who access.Principal, path string) menu {
 			m.Current = item
 		}
 	}
+	m.Open = headings[cmp.Or(m.Current.Section, homeSections[who.Role], sectionCatalog)].Label
 	return m
 }
 

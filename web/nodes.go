@@ -8,7 +8,7 @@ import (
 
 // The chain's nodes, and what passes between them.
 func init() {
-	navigate(navItem{Section: sectionExchange, Order: 90, Label: "nodes.title", Icon: "chain", Path: "/nodes"})
+	navigate(navItem{Section: sectionNetwork, Order: 10, Label: "nodes.title", Icon: "chain", Path: "/nodes"})
 	colorTags("nodes.states", map[string]string{"self": "blue", "up": "green", "down": "red"})
 	colorTags("nodes.flow_states", map[string]string{"current": "green", "behind": "gold"})
 	get("/nodes", showNodes)

@@ -11,7 +11,7 @@ import (
 // The pages on which data is objected to, corrected and confirmed.
 func init() {
 	navigate(navItem{
-		Section: sectionExchange, Order: 40, Label: "objection.objections", Icon: "warning", Path: "/objections",
+		Section: sectionCollection, Order: 60, Label: "objection.objections", Icon: "warning", Path: "/objections",
 		Roles: []access.Role{access.Cataloger, access.Approver, access.Reviewer, access.Auditor},
 	})
 	vocabularies["ObjectionStates"], vocabularies["ObjectionSteps"] = rules.ObjectionStates, rules.ObjectionSteps

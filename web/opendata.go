@@ -9,7 +9,7 @@ import (
 
 // The page from which the published catalog is taken in other catalogs' formats.
 func init() {
-	navigate(navItem{Section: sectionCatalog, Order: 70, Label: "opendata.title", Icon: "globe", Path: "/open-data"})
+	navigate(navItem{Section: sectionNetwork, Order: 30, Label: "opendata.title", Icon: "globe", Path: "/open-data"})
 	get("/open-data", showOpenData)
 	for _, format := range []opendata.Format{opendata.DCAT, opendata.GBT21063} {
 		get("/open-data/"+format.Filename, func(r *request) error {

@@ -14,7 +14,7 @@ import (
 // The platforms off the chain, and what has passed to and from each.
 func init() {
 	vocabularies["PartnerFormats"] = partners.Formats
-	navigate(navItem{Section: sectionExchange, Order: 90, Label: "partner.title", Icon: "globe", Path: "/partners", Roles: partners.Readers})
+	navigate(navItem{Section: sectionNetwork, Order: 20, Label: "partner.title", Icon: "globe", Path: "/partners", Roles: partners.Readers})
 	get("/partners", showPartners)
 	post("/partners", savePartner, showPartners)
 	get("/partners/{id}", showPartner)

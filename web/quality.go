@@ -21,7 +21,7 @@ import (
 // The pages of rules, scores and reports.
 func init() {
 	navigate(navItem{
-		Section: sectionExchange, Order: 16, Label: "quality.title", Icon: "review", Path: "/quality",
+		Section: sectionCollection, Order: 50, Label: "quality.title", Icon: "review", Path: "/quality",
 		Roles: []access.Role{access.Cataloger, access.Approver, access.Reviewer, access.Auditor},
 	})
 	vocabularies["Dimensions"], vocabularies["Checks"] = rules.Dimensions, rules.Checks

@@ -52,6 +52,9 @@ func TestEveryIconInUseIsDrawn(t *testing.T) {
 	for _, item := range navItems {
 		used = append(used, item.Icon)
 	}
+	for _, h := range headings[1:] {
+		used = append(used, h.Icon)
+	}
 	for _, tile := range workTiles {
 		used = append(used, tile.Icon)
 	}

@@ -14,7 +14,7 @@ func init() {
 	vocabularies["ResultStates"], vocabularies["ResultSteps"] = rules.ResultStates, rules.ResultSteps
 	colorTags("ResultStates", map[string]string{rules.ResultSubmitted: "gold", rules.ResultReleased: "green", rules.ResultRefused: "red"})
 	colorTags("sandbox.state", map[string]string{sandbox.Loading: "blue", sandbox.Open: "green", sandbox.Locked: "red", sandbox.Dropping: "gold"})
-	navigate(navItem{Section: sectionExchange, Order: 40, Label: "sandbox.sandboxes", Icon: "database", Path: "/sandboxes", Roles: sandbox.Readers})
+	navigate(navItem{Section: sectionSharing, Order: 50, Label: "sandbox.sandboxes", Icon: "database", Path: "/sandboxes", Roles: sandbox.Readers})
 	navigate(navItem{Section: sectionAdmin, Order: 60, Label: "sandbox.servers", Icon: "database", Path: "/sandbox-servers", Roles: sandbox.ServerReaders})
 	get("/sandboxes", showSandboxes)
 	get("/grants/{id}/sandbox", showSandbox)

@@ -17,7 +17,7 @@ import (
 // The pages of collection: tasks, their uploads and each run's report.
 func init() {
 	navigate(navItem{
-		Section: sectionExchange, Order: 10, Label: "task.tasks", Icon: "upload", Path: "/tasks",
+		Section: sectionCollection, Order: 10, Label: "task.tasks", Icon: "upload", Path: "/tasks",
 		Roles: []access.Role{access.Cataloger, access.Approver, access.Reviewer, access.Auditor},
 	})
 	colorTags("task.state", map[string]string{collection.Open: "green", collection.Paused: "gold", collection.Suspended: "gold", collection.Outdated: "red"})

@@ -11,7 +11,7 @@ import (
 
 func init() {
 	navigate(navItem{
-		Section: sectionExchange, Order: 15, Label: "thematic.title", Icon: "folder", Path: "/thematic",
+		Section: sectionCollection, Order: 40, Label: "thematic.title", Icon: "folder", Path: "/thematic",
 		Roles: []access.Role{access.Cataloger, access.Approver, access.Reviewer, access.Auditor},
 	})
 	vocabularies["Functions"], vocabularies["Joins"] = rules.Functions, thematic.Joins

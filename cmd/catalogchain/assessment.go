@@ -35,6 +35,9 @@ func init() {
 			c.table(a.Agencies.Items, assessmentColumns...)
 		})
 	})))
+	remote(assessments, "trend", "Print the rows collected, and the deliveries and calls, of each of the last days", func(c *call) error {
+		return answer(c, "GET", "/assessment/trend", nil, func(t struct{ Days []any }) { c.table(t.Days, "day", "collected", "provided", "received") })
+	})
 	periodFlags(saving(remote(assessments, "export", "Save all the figures as XLSX", func(c *call) error {
 		return c.save("GET", c.path("/assessment/export", assessmentFlags...), nil)
 	})))

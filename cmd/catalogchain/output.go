@@ -51,15 +51,17 @@ func answer[T any](c *call, method, path string, body any, plain func(T)) error 
 // show makes a call and prints the named fields of its answer, one a line. A field is a JSON path
 // such as "account.name", or "label=path".
 func (c *call) show(method, path string, body any, fields ...string) error {
-	return answer(c, method, path, body, func(value any) {
-		var rows [][]string
-		for _, field := range fields {
-			if label, text := pick(value, field); text != "" {
-				rows = append(rows, []string{label + ":", text})
-			}
+	return answer(c, method, path, body, func(value any) { c.facts(value, fields...) })
+}
+
+func (c *call) facts(value any, fields ...string) {
+	var rows [][]string
+	for _, field := range fields {
+		if label, text := pick(value, field); text != "" {
+			rows = append(rows, []string{label + ":", text})
 		}
-		printTable(c.OutOrStdout(), rows)
-	})
+	}
+	printTable(c.OutOrStdout(), rows)
 }
 
 // list prints one page of a list as a table, whose columns are named as show's fields are.

@@ -18,6 +18,9 @@ func (a *API) RegisterAssessments(h huma.API) {
 		name, write, err := a.Assessments.Export(ctx, p, q, language(ctx))
 		return server.File{Name: name, Write: write}, err
 	}))
+	op(h, "GET /assessment/trend", "Get the last days' traffic", func(ctx context.Context, p access.Principal, _ *none) (assessment.Trend, error) {
+		return a.Assessments.Trend(ctx, p)
+	})
 	op(h, "GET /benefits", "List reports of benefit", query(a.Assessments.Benefits))
 	op(h, "POST /benefits", "Report a benefit", body(a.Assessments.Report))
 }

@@ -114,7 +114,7 @@ func echo(item index.Item) bool {
 
 func (v *view) event(ctx context.Context, item index.Item) (Event, error) {
 	e := Event{
-		Entry: v.entry.EntryCode(), EntryName: cmp.Or(v.entry.GetEntry().Live, v.entry.GetEntry().Latest).GetName(),
+		Entry: v.entry.EntryCode(), EntryName: v.entryName(),
 		Time: item.Time(), Kind: kindOf(item.Key), Action: item.Stamp.GetAction(), Summary: v.summary(item),
 		Verification: item.GetVerification(), Task: item.GetTask(), Batch: item.GetBatch(), Grant: item.GetGrant(), Delivery: item.GetDelivery(),
 		Export: item.GetExport(), Objection: item.GetObjection(),

@@ -202,7 +202,7 @@ func TestVerifyChecksTheLinksBetweenRecords(t *testing.T) {
 	}{
 		{finding, func(r *ledgerpb.Record) { r.GetFinding().Summary = "未发现问题" }},
 		{inquiry, func(r *ledgerpb.Record) { r.GetInquiry().Logs, r.GetInquiry().AnsweredAt = nil, 1 }},
-		{reassigned, func(r *ledgerpb.Record) { r.Stamp.Action, r.GetGrant().ExpiresAt = rules.Reassign, 1 << 50 }},
+		{reassigned, func(r *ledgerpb.Record) { r.Stamp.Action, r.GetGrant().ExpiresAt = rules.Reassign, 1<<50 }},
 	} {
 		record := proto.CloneOf(forgery.Record)
 		record.Revision, record.Previous = record.Revision+1, forgery.Hash()

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -28,6 +29,10 @@ func (s *Service) view(who access.Principal, code string) (*view, error) {
 		return nil, err
 	}
 	return &view{s, who, entry, s.catalog.Insider(who, entry.GetEntry()), s.platform.Index.Reader()}, nil
+}
+
+func (v *view) entryName() string {
+	return cmp.Or(v.entry.GetEntry().Live, v.entry.GetEntry().Latest).GetName()
 }
 
 func (v *view) sees(item index.Item) bool {

@@ -28,6 +28,7 @@ type Service struct {
 	text *search.Index
 	// indexed is how many blocks the text index has seen, and saved how many its snapshot has.
 	indexed, saved atomic.Uint64
+	overview       overview
 
 	copyChecks, resourceChecks []Check
 	personalIn                 func(*ledgerpb.Item) string

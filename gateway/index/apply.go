@@ -77,6 +77,7 @@ func (x *Index) Extend(header *common.BlockHeader, items []Item) error {
 			return fmt.Errorf("block %d, transaction %s, key %s: %w", number, item.Place.Transaction, item.Key, err)
 		}
 	}
+	u.addTransactions(items)
 	head.Height, head.Hash = number+1, blocks.HeaderHash(header)
 	if number == 0 {
 		head.Genesis = head.Hash

@@ -16,7 +16,7 @@ import (
 )
 
 // format changes whenever the keys or values do. An index of another format is built again.
-const format = 3
+const format = 4
 
 // The first byte of each key says what it holds.
 const (
@@ -33,6 +33,7 @@ const (
 	tallyKeys   = "w" // day, agency: a Tally
 	partyKeys   = "y" // grant id: its provider and consumer
 	askKeys     = "q" // ledger key: the answers that were owed for it
+	txKeys      = "x" // transaction id: its block
 )
 
 // Head says how far the index has got.

@@ -173,3 +173,9 @@ func (b *Browser) waitUntil(what string, happened func() bool) {
 		}
 	}
 }
+
+// Barriers lists what would keep some people from using the page: faint text, and controls without a name.
+func (b *Browser) Barriers() []string {
+	b.t.Helper()
+	return call[[]string](b, "barriers")
+}

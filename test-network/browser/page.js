@@ -7,6 +7,9 @@
   // A target is the text of a button or link, or else a CSS selector. The page's content is
   // preferred to the navigation around it, and an open dialog to both.
   function find(target) {
+    // A link of the side navigation may lie in a folded section.
+    const folded = [...scope().querySelectorAll(".sidebar details:not([open]) a")].find((a) => a.title === target);
+    if (folded) folded.closest("details").open = true;
     const named = visible("button, a, summary, label").filter((e) => words(e) === target);
     const found = named.find((e) => e.closest("main")) ?? named[0] ?? (/^[\x20-\x7e]/.test(target) && visible(target)[0]);
     if (!found) throw new Error(`${location.pathname} has no ${target}; it reads:\n${document.querySelector("main").innerText}`);
@@ -52,6 +55,25 @@
     value: (selector) => document.querySelector(selector).value,
 
     texts: (selector) => [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility()).map(words),
+
+    // barriers lists the texts whose contrast with their ground is under WCAG's 4.5, and the controls without a name.
+    barriers() {
+      const channels = (color) => color.match(/[\d.]+/g).map(Number);
+      const linear = (c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4);
+      const light = (color) => [0.2126, 0.7152, 0.0722].reduce((sum, weight, i) => sum + weight * linear(channels(color)[i] / 255), 0.05);
+      const ground = (e) => {
+        const color = getComputedStyle(e).backgroundColor;
+        return channels(color).length === 3 ? color : ground(e.parentElement);
+      };
+      const found = new Set();
+      for (const e of visible("body *:not(svg *, :disabled, option)")) {
+        if (e.matches("a, button, summary") && !words(e) && !e.title) found.add(`${e.outerHTML} has no name`);
+        if (![...e.childNodes].some((n) => n.nodeType === Node.TEXT_NODE && n.data.trim())) continue;
+        const pair = [light(getComputedStyle(e).color), light(ground(e))];
+        if (Math.max(...pair) / Math.min(...pair) < 4.5) found.add(`“${words(e)}” is too faint`);
+      }
+      return [...found];
+    },
 
     flaws() {
       const flaws = (document.documentElement.outerHTML.match(/⟦.*?⟧|&lt;no value&gt;|ZgotmplZ/g) ?? []).map((text) => `shows ${text}`);

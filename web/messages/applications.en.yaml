@@ -16,7 +16,7 @@ apps.was_disabled: The application is disabled.
 apps.enable: Enable
 apps.was_enabled: The application is enabled.
 apps.credentials: Credentials
-apps.no_credentials: No credential yet.
+apps.no_credentials: No credential yet. Issue one, and the application signs its calls with it.
 apps.issue: Issue a credential
 apps.issued: "This is the secret of the credential {{.ID}}. Copy it now: it is not shown again."
 apps.issued_by: Issued by
@@ -35,7 +35,7 @@ apps.overlap_hint: The old credential goes on working this long, while you put t
 apps.revoke_confirm: The credential stops working at once. Revoke it?
 apps.was_revoked: The credential is revoked.
 apps.keys_about: Sensitive items that leave unmasked in a file or a table are encrypted to the agency's key in use. The private key stays with the agency.
-apps.no_keys: No key has been lodged.
+apps.no_keys: No key has been lodged. Your agency's approver lodges one, so that files can be encrypted to it.
 apps.lodge: Lodge a key
 apps.lodged: The key is lodged, and is used from now on.
 apps.lodged_at: Lodged

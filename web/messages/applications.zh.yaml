@@ -16,7 +16,7 @@ apps.was_disabled: 应用已停用。
 apps.enable: 启用
 apps.was_enabled: 应用已启用。
 apps.credentials: 凭据
-apps.no_credentials: 尚未签发凭据。
+apps.no_credentials: 尚未签发凭据。签发后，应用即可凭它调用接口或推送数据。
 apps.issue: 签发凭据
 apps.issued: 以下是凭据 {{.ID}} 的密钥，请立即复制保存，此后不再显示。
 apps.issued_by: 签发人
@@ -35,7 +35,7 @@ apps.overlap_hint: 在此期间旧凭据仍然有效，以便替换为新凭据�
 apps.revoke_confirm: 吊销后该凭据立即失效。确定吊销吗？
 apps.was_revoked: 凭据已吊销。
 apps.keys_about: 未脱敏的敏感数据项以文件或库表方式交付时，使用本部门在用的公钥加密。私钥由部门自行保管。
-apps.no_keys: 尚未登记公钥。
+apps.no_keys: 尚未登记公钥。部门负责人登记后，即可接收加密交付的文件。
 apps.lodge: 登记公钥
 apps.lodged: 公钥已登记，即刻启用。
 apps.lodged_at: 登记时间

@@ -31,7 +31,7 @@ benefit.title: Reported benefit
 benefit.report: Report benefit
 benefit.send: Report
 benefit.reported: The report is on the ledger.
-benefit.none: No consumer has reported what shared data achieved.
+benefit.none: No consumer has reported what shared data achieved. A consumer reports each month on its grants.
 benefit.grant: Grant
 benefit.month: Month
 benefit.month_hint: A second report on a month replaces the first.

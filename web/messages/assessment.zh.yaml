@@ -31,7 +31,7 @@ benefit.title: 应用成效
 benefit.report: 填报成效
 benefit.send: 提交
 benefit.reported: 成效报告已上链。
-benefit.none: 尚无使用部门填报应用成效。
+benefit.none: 尚无使用部门填报应用成效。使用部门可按月为所获授权填报。
 benefit.grant: 共享授权
 benefit.month: 月份
 benefit.month_hint: 同一月份再次填报即为更正。

@@ -33,7 +33,7 @@ event.private: Contact or further columns, kept off chain
 event.manifest: Manifest
 event.row_root: Row root
 event.file: File
-event.none: Nothing of this kind has happened.
+event.none: Nothing of this kind has happened. Choose another kind.
 event.outsider: You see this entry's publications and your own agency's grants and deliveries. Its provider and auditors see all.
 check.title: Integrity checks
 check.start: Check now
@@ -44,7 +44,7 @@ check.state.running: Running
 check.state.passed: Passed
 check.state.failed: Failed
 check.damaged: Damaged places
-check.none: No check has been made yet.
+check.none: No check has been made yet. Start one under Chain audit; the node also checks itself on a schedule.
 check.report: Check {{.ID}}
 check.running: The check is running. You may leave this page.
 check.passed: "Nothing is damaged. Keep this checkpoint somewhere outside the node:"
@@ -126,7 +126,7 @@ activity.proof: Proof
 activity.nobody: Not signed in
 activity.done: Done
 activity.unlogged: "{{.Number}} strangers' requests before it were only counted"
-activity.none: No line matches.
+activity.none: No line matches. Widen the days, or remove a filter.
 activity.kind.signin: Sign-in
 activity.kind.admin: Administration
 activity.kind.data: Data access
@@ -142,7 +142,7 @@ inquiry.new: Ask for evidence
 inquiry.send: Record the request
 inquiry.made: The request is on the ledger.
 inquiry.one: Inquiry {{.ID}}
-inquiry.none: Nobody has asked for evidence.
+inquiry.none: Nobody has asked for evidence. An auditor asks a node for it here.
 inquiry.purpose: Purpose
 inquiry.asker: Asked by
 inquiry.node: Node asked
@@ -166,7 +166,7 @@ finding.one: Finding {{.ID}}
 finding.to_review: Answers to review
 finding.new: New finding
 finding.file: File
-finding.none: There are no findings.
+finding.none: There are no findings. An auditor files them, and the party concerned answers here.
 finding.recorded: It is on the ledger.
 finding.summary: Summary
 finding.severity: Severity

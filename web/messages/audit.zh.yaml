@@ -33,7 +33,7 @@ event.private: 联系方式或附加列（链下保存）
 event.manifest: 清单摘要
 event.row_root: 行根
 event.file: 文件摘要
-event.none: 暂无此类记录
+event.none: 暂无此类记录，请选择其他类型。
 event.outsider: 您可查看该目录的发布记录，以及本部门的授权和交付记录；完整记录仅提供方和审计员可见。
 check.title: 完整性核验
 check.start: 立即核验
@@ -44,7 +44,7 @@ check.state.running: 核验中
 check.state.passed: 核验通过
 check.state.failed: 核验未通过
 check.damaged: 损坏处数
-check.none: 尚未进行核验
+check.none: 尚未进行核验。可在“链上审计”中发起，节点也会定期自动核验。
 check.report: 核验报告 {{.ID}}
 check.running: 正在核验，您可以离开本页，稍后查看。
 check.passed: 未发现损坏。请将此检查点留存在本节点之外：
@@ -122,7 +122,7 @@ activity.proof: 存证
 activity.nobody: 未登录
 activity.done: 成功
 activity.unlogged: 此前另有 {{.Number}} 次未登录请求仅计数
-activity.none: 没有符合条件的日志。
+activity.none: 没有符合条件的日志。请扩大日期范围或减少筛选条件。
 activity.kind.signin: 登录认证
 activity.kind.admin: 管理操作
 activity.kind.data: 数据访问
@@ -138,7 +138,7 @@ inquiry.new: 发起调证
 inquiry.send: 提交上链
 inquiry.made: 调证请求已上链。
 inquiry.one: 调证请求 {{.ID}}
-inquiry.none: 尚无调证请求。
+inquiry.none: 尚无调证请求。审计员可在此向节点调取证据。
 inquiry.purpose: 事由
 inquiry.asker: 调证方
 inquiry.node: 被调证节点
@@ -162,7 +162,7 @@ finding.one: 审计发现 {{.ID}}
 finding.to_review: 待复核的审计答复
 finding.new: 登记审计发现
 finding.file: 登记
-finding.none: 暂无审计发现。
+finding.none: 暂无审计发现。审计员提出后，相关方在此答复。
 finding.recorded: 已记录上链。
 finding.summary: 问题摘要
 finding.severity: 严重程度

@@ -7,7 +7,6 @@ app.account: Password and tokens
 app.sign_out: Sign out
 app.confirm: Are you sure?
 nav.catalog: Catalog
-nav.exchange: Collection and sharing
 nav.audit: Audit
 nav.admin: Administration
 role.cataloger: Cataloger
@@ -65,3 +64,8 @@ form.problem: "{{.Place}}: {{.Text}}"
 session.ended: Sign in again
 session.kept: "Your session has ended, or the server cannot be reached. What you typed is still here: sign in with the same account in a new tab, then come back and send it again."
 session.sign_in: Sign in in a new tab
+nav.collection: Collection
+nav.sharing: Sharing
+nav.network: Connections
+nav.oversight: Oversight
+app.working: Working… Keep this page open.

@@ -7,7 +7,6 @@ app.account: 密码与令牌
 app.sign_out: 退出登录
 app.confirm: 请确认
 nav.catalog: 目录管理
-nav.exchange: 归集与共享
 nav.audit: 审计监督
 nav.admin: 系统管理
 role.cataloger: 经办人
@@ -65,3 +64,8 @@ form.problem: "{{.Place}}：{{.Text}}"
 session.ended: 请重新登录
 session.kept: 登录已失效，或暂时无法连接服务器。已填写的内容仍在：请在新标签页中用同一账号登录，再回到本页重新提交。
 session.sign_in: 在新标签页登录
+nav.collection: 数据归集
+nav.sharing: 数据共享
+nav.network: 级联对接
+nav.oversight: 考核监测
+app.working: 正在处理，请不要关闭本页…

@@ -2,7 +2,7 @@ calls.title: Interface calls
 calls.calls: Calls
 calls.usage: Usage
 calls.call: Call
-calls.none: No calls.
+calls.none: No calls. They are listed once an application calls under a grant; if you expected some, remove a filter.
 calls.grant: Grant
 calls.revision: revision {{.Number}}
 calls.from: From

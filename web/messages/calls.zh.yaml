@@ -2,7 +2,7 @@ calls.title: 接口调用
 calls.calls: 调用记录
 calls.usage: 用量统计
 calls.call: 调用
-calls.none: 没有调用记录。
+calls.none: 没有调用记录。应用凭授权调用后会在此列出；也可减少筛选条件再查。
 calls.grant: 共享授权
 calls.revision: 第 {{.Number}} 次修订
 calls.from: 起始日期

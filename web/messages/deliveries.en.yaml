@@ -57,7 +57,7 @@ consumption.deliveries: Deliveries
 consumption.downloads: Downloads
 consumption.calls: Calls
 consumption.last: Last used
-consumption.none: Nobody has been granted this data.
+consumption.none: Nobody has been granted this data. Agencies apply for it on the entry's page.
 destination.title: Destinations
 destination.about: A destination is a database or a folder of your agency that shared data is delivered to. It must be on the allow-list and use TLS, SFTP or FTPS.
 destination.add: Register a destination
@@ -72,7 +72,7 @@ destination.failed: Failed
 destination.works: The node could write to the destination.
 destination.remove_confirm: Remove this destination? What was delivered stays there.
 destination.removed: The destination is removed.
-destination.none: No destination is registered.
+destination.none: No destination is registered. Register a database or a file server of your agency to have data delivered there.
 destination.server: Server
 destination.server_hint: A database's user must be able to create, change and drop tables in its schema.
 destination.new_database: Add a database

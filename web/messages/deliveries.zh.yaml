@@ -57,7 +57,7 @@ consumption.deliveries: 交付次数
 consumption.downloads: 下载次数
 consumption.calls: 调用次数
 consumption.last: 最近使用
-consumption.none: 尚无对外授权。
+consumption.none: 尚无对外授权。其他部门可在目录页申请使用。
 destination.title: 接收端
 destination.about: 接收端是本部门用于接收共享数据的数据库或文件目录，须在主机白名单内，并使用 TLS、SFTP 或 FTPS 加密传输。
 destination.add: 登记接收端
@@ -72,7 +72,7 @@ destination.failed: 未通过
 destination.works: 写入测试通过。
 destination.remove_confirm: 确定删除该接收端？已交付的数据不受影响。
 destination.removed: 接收端已删除。
-destination.none: 尚未登记接收端。
+destination.none: 尚未登记接收端。登记本部门的数据库或文件服务器后，数据可直接交付到其中。
 destination.server: 服务器
 destination.server_hint: 数据库用户须有在所选模式中建表、增删改和删表的权限。
 destination.new_database: 添加数据库

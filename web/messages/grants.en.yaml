@@ -57,7 +57,7 @@ grant.done.revoke: The grant is revoked.
 delivery.deliveries: Deliveries
 delivery.delivery: Delivery
 delivery.title: Delivery {{.ID}}
-delivery.none: Nothing has been delivered.
+delivery.none: Nothing has been delivered. The consumer asks for data on the page of an active grant.
 delivery.by: Requested by
 delivery.get: Get the data
 delivery.request: Download data

@@ -57,7 +57,7 @@ grant.done.revoke: 已撤销授权。
 delivery.deliveries: 交付记录
 delivery.delivery: 交付编号
 delivery.title: 交付记录 {{.ID}}
-delivery.none: 暂无交付记录。
+delivery.none: 暂无交付记录。使用部门可在已生效的授权页获取数据。
 delivery.by: 获取人
 delivery.get: 获取数据
 delivery.request: 下载数据

@@ -22,3 +22,12 @@ inbox.title: Notices
 inbox.unread: Unread
 inbox.read_all: Mark all as read
 inbox.empty: No notices. You are told here of returns, decisions, and changes to data that you use.
+home.days: last {{.Days}} days
+home.collected: Rows collected
+home.shared: Deliveries and calls
+home.provided: Provided
+home.received: Received
+home.nothing_collected: No rows came in these days. A cataloger collects them with a task on a published data entry.
+home.nothing_shared: Nothing was shared in these days. Sharing starts with an application on a published entry.
+home.by_role: Accounts by role
+home.by_state: Accounts by state

@@ -22,3 +22,12 @@ inbox.title: 通知
 inbox.unread: 未读
 inbox.read_all: 全部标为已读
 inbox.empty: 暂无通知。退回、审批结果和所用数据的变更都会在这里通知您。
+home.days: 近 {{.Days}} 天
+home.collected: 归集行数
+home.shared: 交付与调用
+home.provided: 对外提供
+home.received: 申请获得
+home.nothing_collected: 近期没有归集数据。经办人可在已发布的数据目录上发起归集任务。
+home.nothing_shared: 近期没有共享数据。可在已发布的目录上申请共享。
+home.by_role: 账号角色
+home.by_state: 账号状态

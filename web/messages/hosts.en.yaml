@@ -1,6 +1,6 @@
 hosts.title: Allowed hosts
 hosts.about: The node connects only to databases at these addresses. A host name is checked by the address it resolves to, at every connection.
-hosts.none: The list is empty, so no database can be reached.
+hosts.none: The list is empty, so no database can be reached. The system administrator adds each host that the node may connect to.
 hosts.add: Allow a host
 hosts.network: Address or network
 hosts.network_hint: Such as 10.20.0.5 or 10.20.0.0/16

@@ -3,7 +3,7 @@ pulled.from: Pull an interface
 pulled.interface: Interface
 pulled.register: Register an interface
 pulled.edit: Change the interface
-pulled.none: No interface is registered
+pulled.none: No interface is registered. A cataloger registers one on a published data entry.
 pulled.about: The node sends the interface a JSON object by POST, over HTTPS. Its host must be on the allow-list. Saving fetches the first page.
 pulled.task_about: The node pages through an interface that your agency has registered.
 pulled.schedule_hint: Pick one, or write a cron line. Leave it empty to run only when asked.

@@ -3,7 +3,7 @@ pulled.from: 拉取接口
 pulled.interface: 服务接口
 pulled.register: 登记服务接口
 pulled.edit: 修改服务接口
-pulled.none: 尚未登记服务接口
+pulled.none: 尚未登记服务接口。经办人可为已发布的数据目录登记接口。
 pulled.about: 平台通过 HTTPS 以 POST 方式发送 JSON 报文调用该接口，其主机须在白名单中。保存时将试取第一页。
 pulled.task_about: 平台将分页拉取本部门已登记的服务接口。
 pulled.schedule_hint: 可选择周期或填写 cron 表达式；留空则只在手动触发时归集。

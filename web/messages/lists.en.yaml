@@ -4,7 +4,7 @@ lists.responsibilities_about: "What each agency is bound to share: the demands t
 lists.grantable: Shared items
 lists.attached: Has data
 lists.not_attached: No data yet
-lists.none: Nothing here.
+lists.none: Nothing is on this list. Try another tab, or remove a filter.
 lists.confirm: Confirm
 lists.done: "Done: {{.Step}}."
 demand.title: Demand list

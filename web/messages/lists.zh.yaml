@@ -4,7 +4,7 @@ lists.responsibilities_about: 各部门应当共享的数据：已确认的数�
 lists.grantable: 可申请信息项
 lists.attached: 已挂接
 lists.not_attached: 未挂接
-lists.none: 暂无记录。
+lists.none: 该清单暂无记录。请切换其他页签或减少筛选条件。
 lists.confirm: 确认
 lists.done: 已完成：{{.Step}}。
 demand.title: 需求清单

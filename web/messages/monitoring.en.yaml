@@ -59,7 +59,7 @@ compliance.period: Period
 compliance.node: Node
 compliance.grants: Grants
 compliance.grant: Grant
-compliance.no_grants: No grant matches.
+compliance.no_grants: No grant matches. Remove a filter.
 compliance.counts: "{{.Grants}} checked, {{.Failed}} failed, {{.Warned}} to improve"
 compliance.checks: Checks
 compliance.result: Result

@@ -59,7 +59,7 @@ compliance.period: 检查期间
 compliance.node: 节点
 compliance.grants: 共享授权
 compliance.grant: 授权
-compliance.no_grants: 没有符合条件的授权。
+compliance.no_grants: 没有符合条件的授权，请减少筛选条件。
 compliance.counts: 检查 {{.Grants}} 项，不通过 {{.Failed}} 项，待改进 {{.Warned}} 项
 compliance.checks: 检查结果
 compliance.result: 结果

@@ -28,7 +28,7 @@ nodes.open: Not acknowledged
 nodes.rows: Rows
 nodes.size: Size
 nodes.last: Latest
-nodes.no_transfers: No data has passed between nodes yet.
+nodes.no_transfers: No data has passed between nodes yet. It does when an agency fetches data under a grant on another node's entry.
 nodes.form: Sent as
 nodes.forms.stored: Stored files
 nodes.forms.extract: Filtered and masked

@@ -43,7 +43,7 @@ norm.withdraw: Withdraw
 norm.withdraw_confirm: It stops holding at once. Withdraw it?
 norm.withdrawn: Withdrawn.
 norm.countersigned: The grant is countersigned.
-norm.none: Nothing is published yet.
+norm.none: Nothing is published yet. A reviewer publishes norms here, and they then bind the node's agencies.
 norm.none_held: The policy holds up no grant.
 grant.event.countersign: Countersign
 norm.by_name: As a registered service

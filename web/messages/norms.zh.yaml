@@ -43,7 +43,7 @@ norm.withdraw: 撤销
 norm.withdraw_confirm: 撤销后立即失效，确定撤销？
 norm.withdrawn: 已撤销。
 norm.countersigned: 已会签。
-norm.none: 尚未发布。
+norm.none: 尚未发布。主管部门在此发布后，对本节点各部门生效。
 norm.none_held: 没有受安全策略限制的授权。
 grant.event.countersign: 会签
 norm.by_name: 按登记的服务名称调用

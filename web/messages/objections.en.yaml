@@ -4,7 +4,7 @@ objection.raise: Raise an objection
 objection.raised: The objection is on the ledger, and the provider has been told.
 objection.recorded: The step is on the ledger.
 objection.waiting: My turn
-objection.none: There are no objections.
+objection.none: There are no objections. If data that you use is wrong, raise one against its entry.
 objection.number: Number
 objection.subject: About
 objection.objector: Raised by

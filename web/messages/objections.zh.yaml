@@ -4,7 +4,7 @@ objection.raise: 提出异议
 objection.raised: 异议已上链，并已通知提供方。
 objection.recorded: 办理结果已上链。
 objection.waiting: 待我办理
-objection.none: 暂无异议。
+objection.none: 暂无异议。如发现所用数据有误，可对相应目录提出异议。
 objection.number: 编号
 objection.subject: 异议对象
 objection.objector: 提出方

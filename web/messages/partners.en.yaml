@@ -1,6 +1,6 @@
 partner.title: Partner platforms
 partner.about: "Platforms that are not on the chain, such as the national one. An agency stands for each: their entries and applications are that agency's."
-partner.none: No platform is connected.
+partner.none: No platform is connected. A reviewer connects one to exchange catalogs with it.
 partner.add: Connect a platform
 partner.agency: The agency that stands for it
 partner.format: Format

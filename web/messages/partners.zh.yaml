@@ -1,6 +1,6 @@
 partner.title: 平台对接
 partner.about: 对接国家、长三角等链外平台。每个平台由一个部门代表，其目录和申请均记在该部门名下。
-partner.none: 尚未对接任何平台。
+partner.none: 尚未对接任何平台。主管部门添加对接平台后，即可与其交换目录。
 partner.add: 对接平台
 partner.agency: 代表该平台的部门
 partner.format: 目录格式

@@ -42,7 +42,7 @@ probe.table: Table
 probe.view: View
 probe.columns: Columns
 probe.differences: Differences from the entry
-probe.no_tables: No such tables.
+probe.no_tables: No such tables. Remove a filter, or check the database again.
 probe.link: Link to an entry
 probe.link_about: The table is then checked against an entry that was written or imported by hand. Nothing in the entry changes.
 probe.unlink: Unlink

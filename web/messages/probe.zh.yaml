@@ -42,7 +42,7 @@ probe.table: 表
 probe.view: 视图
 probe.columns: 字段数
 probe.differences: 与目录的差异
-probe.no_tables: 没有符合条件的表。
+probe.no_tables: 没有符合条件的表。请减少筛选条件，或重新探查数据库。
 probe.link: 关联已有目录
 probe.link_about: 关联后，该表将与手工编制或导入的目录比对，目录内容不会改变。
 probe.unlink: 取消关联

@@ -23,7 +23,7 @@ push.limits: A push may have 32 MB, also once decompressed, and 100,000 rows. Af
 push.id: Idempotency key
 push.rows: Rows
 push.outcome: Outcome
-push.none: No pushes
+push.none: No pushes. They are listed once the task's application sends some.
 push.stranded: The task ended before some pushes were collected. Download their rows, and upload them to another task.
 push.state.queued: Queued
 push.state.collected: Collected
@@ -39,7 +39,7 @@ push.start: Received from
 push.start_hint: For pushes that named no period, such as 2024-01-05 00:00:00.
 push.end: Received before
 push.accepted: Accepted
-push.no_declarations: No period has been declared
+push.no_declarations: No period has been declared. The application declares each period's count, and it is reconciled here.
 push.result.pending: Pending
 push.result.matched: Matched
 push.result.mismatched: Mismatched

@@ -23,7 +23,7 @@ push.limits: 单次推送（含解压后）不超过 32 MB、100,000 行。收�
 push.id: 幂等键
 push.rows: 行数
 push.outcome: 去向
-push.none: 暂无推送记录
+push.none: 暂无推送记录。任务对应的应用推送数据后会在此列出。
 push.stranded: 任务结束时尚有推送未入湖。请下载这些数据并上传到其他任务。
 push.state.queued: 排队中
 push.state.collected: 已入湖
@@ -39,7 +39,7 @@ push.start: 接收时间起
 push.start_hint: 用于未填写周期的推送，如 2024-01-05 00:00:00。
 push.end: 接收时间止（不含）
 push.accepted: 已接收
-push.no_declarations: 尚未申报任何周期
+push.no_declarations: 尚未申报任何周期。应用申报各周期的数据量后，在此对账。
 push.result.pending: 待对账
 push.result.matched: 对账一致
 push.result.mismatched: 对账不一致

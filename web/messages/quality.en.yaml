@@ -1,6 +1,6 @@
 quality.title: Data quality
 quality.tab: Quality
-quality.none: No entry has data yet.
+quality.none: No entry has data yet. Start a collection task, and each batch is scored.
 quality.latest: Latest batch
 quality.batch: Batch {{.Batch}}
 quality.overall: Mean

@@ -1,6 +1,6 @@
 quality.title: 数据质量
 quality.tab: 质量
-quality.none: 尚无目录归集数据。
+quality.none: 尚无目录归集数据。发起归集任务后，每个批次都会评分。
 quality.latest: 最新批次
 quality.batch: 第 {{.Batch}} 批
 quality.overall: 平均分

@@ -35,7 +35,7 @@ sandbox.process: Server process
 sandbox.cut: Why the node ended it
 sandbox.servers: Sandbox servers
 sandbox.servers_about: Production and development each need a PostgreSQL server of their own, version 15 or later, on the host allow-list. Only the network can keep rows from leaving through a client, so let only the platform's own desktops reach it.
-sandbox.no_servers: No server is registered, so no sandbox can be opened.
+sandbox.no_servers: No server is registered, so no sandbox can be opened. The system administrator registers a PostgreSQL server here.
 sandbox.register: Register a server
 sandbox.port_hint: 5432 if empty
 sandbox.user_hint: With CREATEDB and CREATEROLE
@@ -47,7 +47,7 @@ sandbox.remove_confirm: Forget this server and its account?
 result.results: Results
 result.result: Result
 result.title: Result {{.ID}}
-result.none: No result has been submitted.
+result.none: No result has been submitted. The consumer submits one, and the provider reviews it before it leaves.
 result.submit: Take out a result
 result.about: The table is copied into a file as it is now. The provider reviews that file, and only that file can leave.
 result.table: Table

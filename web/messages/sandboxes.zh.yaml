@@ -35,7 +35,7 @@ sandbox.process: 服务器进程号
 sandbox.cut: 被中断的原因
 sandbox.servers: 专库服务器
 sandbox.servers_about: 生产环境与开发测试环境须各用一台 PostgreSQL 15 及以上版本的服务器，并列入主机白名单。只有网络隔离才能防止数据经客户端外流，请仅允许平台内的受控桌面访问。
-sandbox.no_servers: 尚未登记服务器，暂不能开通专库。
+sandbox.no_servers: 尚未登记服务器，暂不能开通专库。请由系统管理员在此登记 PostgreSQL 服务器。
 sandbox.register: 登记服务器
 sandbox.port_hint: 留空为 5432
 sandbox.user_hint: 须具有 CREATEDB 和 CREATEROLE 权限
@@ -47,7 +47,7 @@ sandbox.remove_confirm: 确定删除该服务器及其账号信息？
 result.results: 导出结果
 result.result: 结果编号
 result.title: 专库结果 {{.ID}}
-result.none: 尚未申请导出结果。
+result.none: 尚未申请导出结果。使用部门提交后，经提供方审核方可导出。
 result.submit: 申请导出结果
 result.about: 系统将按该表的当前内容生成文件，交提供方审核；获准导出的只有这份文件。
 result.table: 表名

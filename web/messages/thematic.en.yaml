@@ -4,7 +4,7 @@ thematic.title: Thematic entries
 thematic.tab: Derivation
 thematic.new: Define a thematic entry
 thematic.edit: Change the definition
-thematic.none: No entry is derived from others yet.
+thematic.none: No entry is derived from others yet. A cataloger defines one from entries that the agency owns or has been granted.
 thematic.unrelated: This entry is not derived from others, and none is derived from it.
 thematic.standing: Data
 thematic.data.current: Current

@@ -4,7 +4,7 @@ thematic.title: 主题目录
 thematic.tab: 派生关系
 thematic.new: 新建主题目录
 thematic.edit: 修改定义
-thematic.none: 尚无由其他目录派生的主题目录。
+thematic.none: 尚无由其他目录派生的主题目录。经办人可基于本部门或已获授权的目录新建。
 thematic.unrelated: 该目录不是主题目录，也没有主题目录以它为来源。
 thematic.standing: 数据状态
 thematic.data.current: 最新

@@ -17,7 +17,7 @@ todo.finish: Mark done
 todo.finished: Marked done.
 todo.extend: Add {{.Days}} working days
 todo.extended: The deadline is extended.
-todo.none: Nothing waits for you.
+todo.none: Nothing waits for you. Work that has a deadline is listed here, the most urgent first.
 webhook.title: Webhook
 webhook.about: Your notices, new to-dos and reminders can also be posted to another system, such as your office's messenger. Each call is signed.
 webhook.url: Address

@@ -15,7 +15,7 @@ todo.finish: 标记办结
 todo.finished: 已办结。
 todo.extend: 延长 {{.Days}} 个工作日
 todo.extended: 已延期。
-todo.none: 暂无待办事项。
+todo.none: 暂无待办事项。有办理时限的事项会按到期先后在此列出。
 webhook.title: Webhook
 webhook.about: 可将您的通知、新待办和催办提醒同时推送到其他系统（如办公系统），每次推送均带签名。
 webhook.url: 推送地址

@@ -21,7 +21,7 @@ work.partly: "Succeeded: {{.Done}}. Failed: {{.Refused}}."
 work.more_refused: Only the first {{.Shown}} are listed.
 work.no_drafts: There are no drafts. Create an entry, import a spreadsheet, or probe a database.
 work.nothing_waits: Nothing waits for you. Requests appear here when they reach your step.
-work.none_in_state: No entry is in this state.
+work.none_in_state: No entry is in this state. Try another tab.
 work.only_empty: Fill gaps only, and keep what an entry already says
 work.item_type: Type of items that have none
 work.item_grade: Grade of items that have none

@@ -19,7 +19,7 @@ work.partly: 成功 {{.Done}} 条，未通过 {{.Refused}} 条：
 work.more_refused: 仅列出前 {{.Shown}} 条。
 work.no_drafts: 没有草稿。可以新建目录、从表格导入，或探查数据库自动生成。
 work.nothing_waits: 没有待办事项。申请流转到本环节后将显示在这里。
-work.none_in_state: 没有处于该状态的目录。
+work.none_in_state: 没有处于该状态的目录，请切换其他页签。
 work.only_empty: 只补空缺，不覆盖各目录已填的内容
 work.item_type: 未填类型的信息项设为
 work.item_grade: 未定级的信息项设为

@@ -55,8 +55,8 @@ function confirmThenSend(form, button) {
   dialog.showModal();
 }
 
-// A form that is on its way ignores further clicks. One of class "download" leaves the page in
-// place, so it stays usable.
+// A form that is on its way ignores further clicks. A form or a button of class "download" leaves
+// the page in place, so it stays usable.
 on("submit", "form[method=post]", (form, event) => {
   const button = event.submitter;
   if (form.querySelector("button[aria-busy]")) {
@@ -64,7 +64,7 @@ on("submit", "form[method=post]", (form, event) => {
   } else if (button?.dataset.confirm && button !== confirmed) {
     event.preventDefault();
     confirmThenSend(form, button);
-  } else if (!form.classList.contains("download")) {
+  } else if (!(button?.matches(".download") || form.matches(".download"))) {
     button?.setAttribute("aria-busy", "true");
   }
 });
@@ -130,10 +130,18 @@ async function refresh() {
   setTimeout(refresh, 1000);
 }
 
+// renew replaces an element, and leaves the keyboard on the same control within it.
+function renew(element, fresh) {
+  const controls = "a, button, summary, input, select, textarea";
+  const focused = all(controls, element).indexOf(document.activeElement);
+  element.replaceWith(fresh);
+  all(controls, fresh)[focused]?.focus({ preventScroll: true });
+}
+
 // Only the marked element changes while the work goes on, so that nothing typed elsewhere is lost.
 function showProgress(fresh) {
   const [before, after] = [all("[data-refresh]"), all("[data-refresh]", fresh)];
-  if (before.length === after.length) return before.forEach((element, i) => element.replaceWith(after[i]));
+  if (before.length === after.length) return before.forEach((element, i) => renew(element, after[i]));
   document.getElementById("main").replaceWith(fresh.getElementById("main"));
   for (const head of all("[data-select-all]")) showSelection(head.form);
   all("form").forEach(showRelevant);
