@@ -20,7 +20,7 @@ import (
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
-var blockNoun, transactionNoun = fault.Text{EN: "block", ZH: "区块"}, fault.Text{EN: "transaction", ZH: "交易"}
+var transactionNoun = fault.Text{EN: "transaction", ZH: "交易"}
 
 // LedgerBlock is a block's header, with what it holds in figures.
 type LedgerBlock struct {
