@@ -107,13 +107,14 @@ func (s *Service) ClearOthers(ctx context.Context, kind, about, kept string) err
 }
 
 // Set is for a watcher that has seen all the present causes of a kind: it raises them, and clears the rest.
+// Those that lapse by themselves are other watchers', and stay.
 func (s *Service) Set(ctx context.Context, kind string, causes []Cause) (err error) {
 	present := map[[2]string]bool{}
 	for _, c := range causes {
 		c.Kind, present[[2]string{c.About, c.Subject}] = kind, true
 		err = errors.Join(err, s.Raise(ctx, c))
 	}
-	return errors.Join(err, s.pass(ctx, func(f firing) bool { return !present[[2]string{f.about, f.subject}] }, "kind = $1", kind))
+	return errors.Join(err, s.pass(ctx, func(f firing) bool { return !present[[2]string{f.about, f.subject}] }, "kind = $1 AND lapses_at = 0", kind))
 }
 
 type firing struct{ alert, about, subject string }

@@ -121,8 +121,12 @@ func TestOneCauseMakesOneAlertAndFewNotices(t *testing.T) {
 	lapsing.For = time.Hour
 	c.Must(c.Alerts.Raise(ctx, lapsing))
 	c.firing(alerts.Health, "trouble")
+	lapsing.Kind = alerts.Channel // which the monitor's own look at channels does not see, and must not clear
+	c.Must(c.Alerts.Raise(ctx, lapsing))
+	c.firing(alerts.Channel, "trouble")
 	c.look(25 * time.Hour)
 	c.firing(alerts.Health)
+	c.firing(alerts.Channel)
 	open := func(kind string) int { return len(c.list(reviewer, alerts.Filter{Kind: kind, State: alerts.Open})) }
 	same(t, []int{open(alerts.Gap), open(alerts.Mismatch), c.notices(reviewer, "alert.unassigned")}, []int{1, 1, 1})
 }

@@ -48,11 +48,11 @@ type guard struct {
 	session     *source.Session
 	// refusals has the code of each sandbox's last refusal, to notice a change.
 	refusals map[string]string
+	failures int // in a row
 }
 
 func (g *guard) run(ctx context.Context) {
 	defer g.hangUp()
-	var failures int
 	for tick := time.Tick(guardEvery); ; {
 		err := g.round(ctx)
 		if err != nil {
@@ -61,10 +61,7 @@ func (g *guard) run(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		if failures++; err == nil {
-			failures = 0
-		}
-		if err := g.report(ctx, failures, err); err != nil {
+		if err := g.report(ctx, err); err != nil {
 			g.platform.Log.Warn("guarding sandboxes", "environment", g.environment, "error", err)
 		}
 		select {
@@ -75,13 +72,19 @@ func (g *guard) run(ctx context.Context) {
 }
 
 // report keeps an alert up while several rounds in a row have failed.
-func (g *guard) report(ctx context.Context, failures int, err error) error {
+func (g *guard) report(ctx context.Context, err error) error {
 	const tolerated = 3
-	if failures%30 != tolerated {
+	about, failed := "sandbox server "+g.environment, g.failures
+	if g.failures++; err == nil {
+		g.failures = 0
+	}
+	if err == nil && failed >= tolerated {
+		return g.alerts.Clear(ctx, alerts.Channel, about, "")
+	} else if g.failures%30 != tolerated {
 		return nil
 	}
 	return errors.Join(err, g.alerts.Raise(ctx, alerts.Cause{
-		Kind: alerts.Channel, About: "sandbox server " + g.environment, Link: "/sandbox-servers", For: 10 * time.Minute,
+		Kind: alerts.Channel, About: about, Link: "/sandbox-servers", For: 10 * time.Minute,
 		Text: inbox.Say("The sandboxes of the environment “%s” cannot be guarded, and will lock themselves: %s",
 			"无法管控“%s”的专库，其账号将自动失效：%s", rules.Environments.Label(g.environment), fault.From(err).Text),
 	}))
