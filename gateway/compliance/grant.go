@@ -66,7 +66,7 @@ func answers(name string) func(result, english, chinese string, args ...any) Che
 
 // lacking is the result for a missing safeguard, which the standard demands where applications call.
 func (e examined) lacking() string {
-	if rules.NeedsApp(e.Grant.Mode) || rules.Called(e.Grant.Mode) {
+	if rules.NeedsApp(e.Grant.Mode) || rules.Called(e.Grant.Mode) && slices.Contains(e.Grant.Terms.GetRoles(), rules.RoleApplication) {
 		return Fail
 	}
 	return Warn
@@ -145,30 +145,29 @@ func (e examined) policy() Check {
 
 // encryption looks at the data where it lies, and then on its way.
 func (s *Service) encryption(ctx context.Context, e examined) (Check, error) {
-	is, x := answers("encryption"), s.platform.Index.Reader()
+	is := answers("encryption")
 	sensitive := slices.ContainsFunc(e.Live.Items, func(item *ledgerpb.Item) bool { return rules.SensitiveItem(e.Live, item) })
-	// The oldest is the one most likely to be from before an item became sensitive.
-	if oldest := x.Record(ledgerpb.BatchKey(e.Entry.Code, e.Resource.GetBaseBatch())).GetBatch(); sensitive && oldest != nil && !oldest.Encrypted {
-		return is(Fail, "The entry has sensitive items, and its batch %d lies in the lake unencrypted.", "目录含敏感信息项，其批次 %d 在数据湖中未加密。", oldest.Number), x.Err
+	if plain := e.Resource.GetPlain(); sensitive && plain > 0 {
+		return is(Fail, "The entry has sensitive items. Its batches that lie in the lake unencrypted: %d.", "目录含敏感信息项，其 %d 个批次在数据湖中未加密。", plain), nil
 	}
 	if e.Consumer.GetNode() != s.platform.NodeID {
-		return is(Pass, "It goes to the consumer's node over mutual TLS. That node reports on the rest of the way.", "经双向 TLS 发往使用方节点，其后的通道由该节点检查。"), x.Err
+		return is(Pass, "It goes to the consumer's node over mutual TLS. That node reports on the rest of the way.", "经双向 TLS 发往使用方节点，其后的通道由该节点检查。"), nil
 	}
 	if len(e.Exposed) > 0 && rules.Copied(e.Grant.Mode) {
 		if _, err := s.sources.Apps.Key(ctx, e.Grant.Consumer); apps.ErrNoKey.Is(err) {
 			return is(Warn, "Sensitive items leave unmasked, and the consumer has lodged no key to encrypt them to, so nothing is delivered.",
-				"敏感信息项以明文提供，但使用方尚未登记加密公钥，数据暂不交付。"), x.Err
+				"敏感信息项以明文提供，但使用方尚未登记加密公钥，数据暂不交付。"), nil
 		} else if err != nil {
 			return Check{}, err
 		}
 	}
 	switch mode := e.Grant.Mode; {
 	case mode == rules.DeliverTable:
-		return is(Pass, "A destination takes data only over TLS.", "接收端只能通过 TLS 接收数据。"), x.Err
+		return is(Pass, "A destination takes data only over TLS.", "接收端只能通过 TLS 接收数据。"), nil
 	case mode == rules.DeliverSandbox:
-		return is(Unchecked, "The data stays in the sandbox, whose server sets how its users connect.", "数据留在专库中，用户的连接方式由专库服务器设定。"), x.Err
+		return is(Unchecked, "The data stays in the sandbox, whose server sets how its users connect.", "数据留在专库中，用户的连接方式由专库服务器设定。"), nil
 	case mode == rules.DeliverQueue && !s.sources.Broker.Encrypted(), mode != rules.DeliverQueue && !s.https():
-		return is(Warn, "It is served without TLS, to this machine only.", "未使用 TLS，仅对本机提供。"), x.Err
+		return is(Warn, "It is served without TLS, to this machine only.", "未使用 TLS，仅对本机提供。"), nil
 	}
-	return is(Pass, "It leaves over TLS.", "通过 TLS 传输。"), x.Err
+	return is(Pass, "It leaves over TLS.", "通过 TLS 传输。"), nil
 }

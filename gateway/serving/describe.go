@@ -67,6 +67,10 @@ func (s *Service) describeTo(ctx context.Context, c *call) error {
 		return apps.ErrOtherApplication.New(grant.Id)
 	case !rules.GrantOpen(grant, now):
 		return rules.ErrNotActive.New(grant.Id, rules.GrantStates.Label(rules.GrantState(grant, now)))
+	case grant.State == rules.GrantActive: // the log has it as an answered call, and is held against the terms
+		if _, err := s.sharing.Permit(ctx, sharing.Use{Grant: grant.Id, Mode: grant.Mode, App: c.caller.App, Address: c.Address, Calls: 1}); err != nil {
+			return err
+		}
 	}
 	code := item.GetGrant().Entry
 	if err := c.checkService(normsOf(s.platform.Index.Reader(), code), code); err != nil {
