@@ -40,6 +40,8 @@ func (s *Service) check(ctx context.Context, c *call) error {
 	sc, data, err := s.open(ctx, c)
 	if err != nil {
 		return err
+	} else if !sc.Columns.Keyed() { // a later version has another key, and every answer would be no
+		return rules.ErrCheckKey.New()
 	}
 	claimed, err := sc.claim(c.Parameters)
 	if err != nil {

@@ -100,6 +100,14 @@ func (sc *scope) where(texts []string) (*view.View, error) {
 	return where, err
 }
 
+// meets tests a row without the hidden watermark, or a condition would miss each value that it has changed.
+func (sc *scope) meets(where *view.View, values, shown []lake.Value) bool {
+	if sc.unmarked != nil {
+		shown = sc.unmarked.Show(nil, values)
+	}
+	return where.Keep(shown)
+}
+
 // appendPage moves at to the first row that it leaves for the next page, and reports whether there is one.
 func (c *call) appendPage(sc *scope, where *view.View, data, held *lookup.Snapshot, at *place, limit int) (more bool, err error) {
 	c.body = append(c.body, `{"`+c.Operation+`":[`...)
@@ -111,7 +119,7 @@ func (c *call) appendPage(sc *scope, where *view.View, data, held *lookup.Snapsh
 		}
 		// What the grant shows is compared, so a change to a hidden value does not show that it happened.
 		before, after = sc.show(before[:0], change.Old), sc.show(after[:0], change.New)
-		shows := !slices.Equal(before, after) && (len(after) == 0 || where.Keep(after))
+		shows := !slices.Equal(before, after) && (len(after) == 0 || sc.meets(where, change.New, after))
 		if looked++; looked > pageWork || shows && (c.rows == uint64(limit) || len(c.body) > pageBytes) {
 			at.From, more = change.ID[:], true
 			break

@@ -26,6 +26,8 @@ type scope struct {
 	names  [][]byte // each shown column's, quoted and with its colon
 	// ids turns the index's id of a key into the grant's own, so that two grants' ids cannot be joined.
 	ids cipher.Block
+	// unmarked is the view without its hidden watermark, or nil if it has none.
+	unmarked *view.View
 }
 
 func (s *Service) newScope(p *sharing.Permit, columns lake.Columns) (*scope, error) {
@@ -34,6 +36,12 @@ func (s *Service) newScope(p *sharing.Permit, columns lake.Columns) (*scope, err
 		return nil, err
 	}
 	sc := &scope{View: v, permit: p, source: columns}
+	if spec := p.Spec; len(spec.Marked) > 0 {
+		spec.Marked = nil
+		if sc.unmarked, err = s.sharing.View(p, columns, spec); err != nil {
+			return nil, err
+		}
+	}
 	for _, column := range v.Columns {
 		sc.names = append(sc.names, append(tabular.AppendJSON(nil, column.Name), ':'))
 	}
