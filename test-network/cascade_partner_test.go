@@ -78,7 +78,7 @@ func cascadePartner(t *testing.T) {
 
 	file := delta.other.Cataloger.CLI("grant", "download", there, "--format", "csv", "-o", "-")
 	task := city.other.Cataloger.Call("POST /tasks", harness.Fields{"entry": mirror, "mode": "replace"}).Text("id")
-	city.other.Cataloger.CLI("task", "upload", task, harness.File(t, "rows.csv", file), "--ignore-extra") // the other platform's watermark
+	city.other.Cataloger.CLI("task", "upload", task, harness.File(t, "rows.csv", file))
 	if got := harness.Unmarked(t, city.own.Cataloger.CLI("grant", "download", grant, "--format", "csv", "-o", "-")); got != table {
 		t.Errorf("the city's agency got %q, want %q", got, table)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/quality"
 	"github.com/catalogchain/catalogchain/gateway/tabular"
 	"github.com/catalogchain/catalogchain/gateway/view"
+	"github.com/catalogchain/catalogchain/gateway/watermark"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -151,7 +152,7 @@ func (f *fileFeed) matchColumns(items []*ledgerpb.Item, mode string) error {
 		case ok:
 			problems.Add(ErrColumnTwice.New(names[f.columns[i]], name, items[i].Name).At(place))
 		case slices.Contains(f.extras.columns[:], column):
-		case f.options.IgnoreExtra:
+		case f.options.IgnoreExtra, watermark.IsColumn(name):
 			f.note("extra_column", Textf("the column %q is not an item, and was ignored", "列 %q 不是信息项，已忽略", excerpt(name)))
 		default:
 			problems.Add(ErrColumnUnknown.New(excerpt(name)).At(place))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/front"
 	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/watermark"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -137,7 +138,7 @@ func (r *Record) begin() {
 func (r *Record) set(place int, key string, value lake.Value, nested bool) {
 	switch {
 	case place == nowhere:
-		if !r.schema.IgnoreExtra {
+		if !r.schema.IgnoreExtra && !watermark.IsColumn(key) {
 			r.fail(ErrKeyUnknown, key)
 		}
 		return

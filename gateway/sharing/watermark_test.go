@@ -121,6 +121,8 @@ func TestWatermarks(t *testing.T) {
 	plain, hiding, second := c.grant(), approve(sharing.Terms{HiddenMark: carriers}), approve(sharing.Terms{HiddenMark: carriers, Unmarked: new(true)})
 	declared, hidden, other := c.sheetOf(plain), c.sheetOf(hiding), c.sheetOf(second)
 
+	c.collect(rules.ModeReplace, string(declared.csv())) // a delivered file can be collected as it is
+
 	// By default the values are as they were, and the last column has the mark.
 	same(t, declared[0], "编号", "摘要", "金额", "时间", "_watermark")
 	same(t, declared.only(0, 1, 2, 3).csv(), original.csv()...)

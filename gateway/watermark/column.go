@@ -15,6 +15,11 @@ import (
 // ColumnName is the declared column's, after the underscore that starts every added column.
 const ColumnName = "watermark"
 
+// IsColumn reports whether a name is that of the declared column.
+func IsColumn(name string) bool {
+	return strings.HasPrefix(name, "_") && strings.TrimLeft(name, "_") == ColumnName
+}
+
 // secretBytes make 16 letters. Every member can test guesses against the digest on the chain.
 const secretBytes = 10
 
