@@ -125,7 +125,7 @@ func (s *Services) join(p *platform.Platform) (err error) {
 		return err
 	}
 	s.Erasures = erasure.New(p, s.Collection, s.Pushes, s.Inbox)
-	s.Erasures.Also(s.Sharing.Purge, s.Serving.Purge)
+	s.Erasures.Also(s.Sharing.Purge, s.Serving.Purge, s.Sandboxes.Purge)
 	s.Erasures.AlsoForFiles(s.Cascade.Purge)
 	if s.Rotation, err = rotation.New(p, s.Pushes); err != nil {
 		return err

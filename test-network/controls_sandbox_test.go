@@ -227,10 +227,9 @@ func (s sandboxes) use() {
 	who.CLI("sandbox", "delete", other)
 
 	s.erase(t, s.code, "姓名", "王五")
+	who.Get("/results/"+waiting).Want(t, "kept=false") // or the erasure would not be done
 	a.awaitCut()
-	harness.Eventually(t, "the sandbox to be made again", func() bool {
-		return who.Get("/grants/"+grant+"/sandbox").Text("state") == "open" && who.Get("/results/"+waiting).Text("kept") == "false"
-	})
+	harness.Eventually(t, "the sandbox to be made again", func() bool { return who.Get("/grants/"+grant+"/sandbox").Text("state") == "open" })
 	a = a.awaitOpen()
 	a.want("SELECT name, to_regclass('totals') FROM data ORDER BY id", "张三, 李四,")
 	s.decide(grant, "revoke", nil)
@@ -244,8 +243,9 @@ func (s sandboxes) review(a *analyst, grant string) (waiting string) {
 		t.Helper()
 		return who.CLIJSON("result", "submit", grant, table, "--purpose", "按区划统计人数").Text("id")
 	}
-	for table, code := range map[string]string{"absent": "sandbox.no_table", `totals"; SELECT '`: "sandbox.no_table", "many": "sandbox.result_size"} {
+	for table, code := range map[string]string{"absent": "sandbox.no_table", `totals"; SELECT '`: "sandbox.no_table", "many": "sandbox.result_size", "long": "sandbox.result_size"} {
 		a.want("CREATE OR REPLACE VIEW many AS SELECT generate_series(0, 100000) AS n", "")
+		a.want("CREATE OR REPLACE VIEW long AS SELECT repeat(repeat('x', 1024), 65 * 1024) AS t", "")
 		who.Refused(code, "POST /grants/"+grant+"/results", harness.Fields{"table": table, "purpose": "统计"})
 	}
 	result := submit("totals")
@@ -260,9 +260,10 @@ func (s sandboxes) review(a *analyst, grant string) (waiting string) {
 	reviewed := provider.Download("GET /results/"+result+"/file", nil)
 	digest := provider.CLIJSON("result", "release", result).Want(t, "state=released").Text("file")
 	left := who.CLI("result", "download", result, "-o", "-")
-	if left != string(reviewed) || left != "\ufeff区划,人数,note\r\n310104,2,'=1+1\r\n" || digest != fmt.Sprintf("sha256:%x", sha256.Sum256(reviewed)) {
+	if left != string(reviewed) || harness.Unmarked(t, left) != "\ufeff区划,人数,note\r\n310104,2,'=1+1\r\n" || digest != fmt.Sprintf("sha256:%x", sha256.Sum256(reviewed)) {
 		t.Errorf("%q was reviewed as %s, and %q left", reviewed, digest, left)
 	}
+	provider.Run("", "trace", harness.File(t, "result.csv", left)).Want(t, 0, grant)
 	who.CLI("receipt", "get", s.code, "--record", "result/"+result, "-o", filepath.Join(t.TempDir(), "receipt.json"))
 
 	// The node reads a view with no more rights than its author has.

@@ -24,15 +24,11 @@ func (s *Service) discardDerived(ctx context.Context, source string) error {
 		}
 		return nil
 	})
+	failures := []error{err}
 	for _, code := range codes {
-		if err := s.discard(ctx, code); err != nil {
-			return err
-		}
-		if err := s.purge(ctx, code); err != nil {
-			return err
-		}
+		failures = append(failures, s.discard(ctx, code), s.purge(ctx, code))
 	}
-	return err
+	return worst(failures)
 }
 
 // discard deletes a thematic entry's batches that are tainted, or were superseded long ago.

@@ -169,11 +169,16 @@ func (s *Service) attend(ctx context.Context, code string) error {
 			failures = append(failures, s.advance(ctx, e))
 		}
 		failures = append(failures, s.encrypt(ctx, code), s.discard(ctx, code), s.purge(ctx, code))
-		if i := slices.IndexFunc(failures, func(err error) bool { return err != nil && !sharing.ErrEarlierWork.Is(err) }); i >= 0 {
-			return failures[i]
-		}
-		return cmp.Or(failures...)
+		return worst(failures)
 	})
+}
+
+// worst prefers a failure to a mere wait, which would be tried again far sooner.
+func worst(failures []error) error {
+	if i := slices.IndexFunc(failures, func(err error) bool { return err != nil && !sharing.ErrEarlierWork.Is(err) }); i >= 0 {
+		return failures[i]
+	}
+	return cmp.Or(failures...)
 }
 
 // purge deletes, once for each change, what this node has made from an entry's files or rows.
@@ -192,10 +197,12 @@ func (s *Service) purge(ctx context.Context, code string) error {
 	if erasures < resource.Erasures {
 		purges = slices.Concat(purges, s.afterErasure, []Purge{s.collection.ForgetReports, s.discardDerived})
 	}
-	for _, purge := range purges {
-		if err := purge(ctx, code); err != nil {
-			return err
-		}
+	var failures []error
+	for _, purge := range purges { // a server that is down does not keep the rows in the other places
+		failures = append(failures, purge(ctx, code))
+	}
+	if err := worst(failures); err != nil {
+		return err
 	}
 	_, err = s.platform.DB.ExecContext(ctx, `INSERT INTO purges (entry, erasures, rewrites) VALUES ($1, $2, $3)
 		ON CONFLICT (entry) DO UPDATE SET erasures = $2, rewrites = $3`, code, resource.Erasures, resource.Rewrites)

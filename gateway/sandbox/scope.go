@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/catalogchain/catalogchain/gateway/sharing"
-	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
 // scope is how much of an entry a permit shows.
@@ -41,12 +40,4 @@ func (now *scope) covers(earlier *scope) bool {
 		}
 	}
 	return !slices.ContainsFunc(now.Conditions, func(condition string) bool { return !slices.Contains(earlier.Conditions, condition) })
-}
-
-// erasedSince reports whether rows of a grant's entry have been erased since a scope. It needs no
-// permit, so it reaches a sandbox that is locked.
-func (s *Service) erasedSince(grant string, earlier *scope) (bool, error) {
-	x := s.platform.Index.Reader()
-	resource := x.Record(ledgerpb.ResourceKey(x.Record(ledgerpb.GrantKey(grant)).GetGrant().GetEntry())).GetResource()
-	return earlier != nil && resource.GetErasures() > earlier.Erasures, x.Err
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -16,6 +17,8 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/source"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/gateway/tabular"
+	"github.com/catalogchain/catalogchain/gateway/view"
+	"github.com/catalogchain/catalogchain/gateway/watermark"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -125,14 +128,24 @@ func (s *Service) writeFile(ctx context.Context, permit *sharing.Permit, b box, 
 		return 0, err
 	}
 	defer blob.Abort()
+	if err := session.LimitRow(MaxResultBytes, tooLarge()); err != nil {
+		return 0, err
+	}
 	reading, stop := context.WithTimeout(ctx, maxReadTime)
 	defer stop()
-	if rows, err = copyTable(reading, session, said.Table, blob); errors.Is(err, context.DeadlineExceeded) {
+	if rows, err = copyTable(reading, session, said.Table, s.sharing.Watermark(permit), blob); errors.Is(err, context.DeadlineExceeded) {
 		return 0, tooLarge()
 	} else if err != nil {
 		return 0, err
 	}
-	said.File, said.Size, err = blob.Commit()
+	if said.File, said.Size, err = blob.Commit(); err != nil {
+		return 0, err
+	}
+	// An erasure meanwhile has found no file to delete.
+	erased, err := s.erasedSince(b.grant, b.scope)
+	if erased {
+		err = ErrLoading.New(b.grant)
+	}
 	return rows, err
 }
 
@@ -154,8 +167,8 @@ func (s *Service) connectReader(ctx context.Context, b box, permit *sharing.Perm
 	return s.dial(ctx, server.Address, b.name, workSchema, source.Credentials{User: b.reader(), Password: secret})
 }
 
-// copyTable writes CSV, in which a reviewer sees all that there is.
-func copyTable(ctx context.Context, session *source.Session, table string, to io.Writer) (rows uint64, err error) {
+// copyTable writes CSV, in which a reviewer sees all that there is. It adds the watermark's column if the table lacks it.
+func copyTable(ctx context.Context, session *source.Session, table string, mark watermark.Mark, to io.Writer) (rows uint64, err error) {
 	if err := session.Exec(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"); err != nil {
 		return 0, err
 	}
@@ -170,6 +183,9 @@ func copyTable(ctx context.Context, session *source.Session, table string, to io
 	names, quoted, cells, size := make([]string, len(columns)), make([]string, len(columns)), make([]string, len(columns)), 0
 	for i, column := range columns {
 		names[i], quoted[i] = column[0], session.Quote(column[0])
+	}
+	if mark != "" && !slices.ContainsFunc(names, watermark.IsColumn) {
+		names, cells = append(names, view.OwnName(nil, watermark.ColumnName)), append(cells, string(mark))
 	}
 	file, err := tabular.NewWriter(to, tabular.CSV, names)
 	if err != nil {

@@ -67,19 +67,6 @@ func (s *Service) fresh(ctx context.Context, grant string) (*sharing.Permit, err
 	return s.sharing.Permit(ctx, sharing.Use{Grant: grant, Who: access.Node})
 }
 
-// applyErasures does not wait for the next load, which a suspension or a quota could put off.
-func (s *Service) applyErasures(ctx context.Context, b box) error {
-	if erased, err := s.erasedSince(b.grant, b.scope); err != nil || !erased {
-		return err
-	}
-	return s.locked(ctx, b.grant, func(ctx context.Context, b box) error {
-		if erased, err := s.erasedSince(b.grant, b.scope); err != nil || !erased { // a load may have come first
-			return err
-		}
-		return s.empty(ctx, b)
-	})
-}
-
 // over reports whether a grant has ended for good. The index alone is not enough for a deletion,
 // since one that is behind may lack a renewal.
 func (s *Service) over(ctx context.Context, grant string) (bool, error) {

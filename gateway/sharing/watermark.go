@@ -25,7 +25,15 @@ func (s *Service) viewSecret(grant string) []byte { return s.platform.Keys.Deriv
 
 // watermark gives the value of a reading's declared column, if it has one.
 func (s *Service) watermark(permit *Permit, reading Reading) watermark.Mark {
-	if !reading.Watermark || permit.Grant.Terms.GetUnmarked() {
+	if !reading.Watermark {
+		return ""
+	}
+	return s.Watermark(permit)
+}
+
+// Watermark gives the value of a grant's declared column, or none if the provider has waived it.
+func (s *Service) Watermark(permit *Permit) watermark.Mark {
+	if permit.Grant.Terms.GetUnmarked() {
 		return ""
 	}
 	return watermark.New(s.viewSecret(permit.Grant.Id), permit.Grant.Id)

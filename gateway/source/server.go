@@ -27,6 +27,15 @@ func (s *Service) ConnectTo(ctx context.Context, settings Settings, c Credential
 	return session, err
 }
 
+// LimitRow has a query on PostgreSQL end with tooLong at a row of more bytes, before that takes any memory.
+func (s *Session) LimitRow(bytes int, tooLong error) error {
+	s.tooLong = tooLong
+	return s.Explain(s.postgres.Raw(func(driverConn any) error {
+		driverConn.(*stdlib.Conn).Conn().PgConn().Frontend().SetMaxBodyLen(bytes)
+		return nil
+	}))
+}
+
 // Leave sends PostgreSQL a statement and hangs up. The server runs it to its end, as long as it has
 // nothing to tell the client. The session is of no more use.
 func (s *Session) Leave(ctx context.Context, sql string) (err error) {

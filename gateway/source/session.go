@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/hex"
+	"errors"
 	"net"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-mysql-org/go-mysql/client"
 	"github.com/go-mysql-org/go-mysql/mysql"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -25,6 +27,8 @@ type Session struct {
 	end   func() error
 	// postgres is nil on MySQL.
 	postgres *sql.Conn
+	// tooLong is the error for a row past the limit, if one is set.
+	tooLong error
 }
 
 // Session starts a session, which the caller ends.
@@ -85,6 +89,8 @@ func (s *Session) Query(ctx context.Context, sql string, use func(values [][]byt
 		return stopped
 	case err != nil && ctx.Err() != nil:
 		return interrupted(ctx)
+	case errors.As(err, new(*pgproto3.ExceededMaxBodyLenErr)):
+		return s.tooLong
 	}
 	return s.Explain(err)
 }
