@@ -27,6 +27,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/rotation"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/network/blocks"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -92,7 +93,7 @@ func Open(ctx context.Context, config Config) (*Gateway, error) {
 		err = g.join(g.Platform)
 	}
 	if err == nil {
-		g.Monitor.Front = config.Front
+		g.Monitor.Front, g.Jobs.DiskFull = config.Front, g.Health.DiskFull
 		g.guardAccounts(config.SignIn)
 		g.Backups.Config = config.Backups
 		err = g.start(ctx, config)
@@ -151,7 +152,7 @@ func openIndex(dir string, log *slog.Logger) (*index.Index, error) {
 	if err := durable.MkdirAll(filepath.Join(dir, "index")); err != nil {
 		return nil, err
 	}
-	return index.Open(filepath.Join(dir, "index", "records"), log)
+	return index.Open(filepath.Join(dir, "index", "records"), log, blocks.WaitForRoom(dir, log))
 }
 
 // openKeys makes keys only for a new node: new ones would leave an old node's data unreadable.

@@ -35,7 +35,11 @@ type pushingAgency struct {
 }
 
 func newPushingAgency(t *testing.T, flags ...string) *pushingAgency {
-	a := &pushingAgency{Node: harness.Serve(t, flags...), http: &http.Client{}}
+	return pushingAgencyOf(t, harness.Serve(t, flags...))
+}
+
+func pushingAgencyOf(t *testing.T, n *harness.Node) *pushingAgency {
+	a := &pushingAgency{Node: n, http: &http.Client{}}
 	if a.CA != "" {
 		a.http.Transport = &http.Transport{TLSClientConfig: brokers.Trust(t, a.CA)}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
+	"github.com/catalogchain/catalogchain/gateway/health"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -135,8 +136,8 @@ func (r *request) admit(route route) (err error) {
 
 // fault returns an error as users may see it. Only the log sees an internal cause.
 func (r *request) fault(err error) *fault.Error {
-	problem := fault.From(err)
-	if problem.Kind == fault.Internal && !errors.Is(err, context.Canceled) {
+	problem := health.Explain(err)
+	if problem.Kind >= fault.Internal && !errors.Is(err, context.Canceled) {
 		r.Log.Error("console request failed", "route", r.http.Pattern, "error", err)
 	}
 	return problem

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
+	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -47,6 +50,7 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 		return err
 	}
 	go paceCollector(ctx)
+	defer limitStop(ctx, s.http.Drain+stopLimit, log)()
 	s.http.AuthorityDir, s.http.Log = filepath.Join(s.dir, "tls"), log
 	front, err := server.Listen(s.http)
 	if err != nil {
@@ -116,6 +120,24 @@ func (s *serving) run(cmd *cobra.Command, prepare func(*cobra.Command, *gateway.
 		return err
 	}
 	return front.Serve(ctx, routes, g.Health.Down)
+}
+
+// stopLimit is above all that requests, logs and jobs are given to finish.
+const stopLimit = time.Minute
+
+// limitStop ends a process that is still stopping long after ctx ended, as one is that waits for
+// room on its disk. That loses no more than a crash does.
+func limitStop(ctx context.Context, limit time.Duration, log *slog.Logger) (stopped func()) {
+	done := make(chan struct{})
+	context.AfterFunc(ctx, func() {
+		select {
+		case <-done:
+		case <-time.After(limit):
+			log.Error("the server has not stopped in time, and ends now", "after", limit)
+			os.Exit(1)
+		}
+	})
+	return func() { close(done) }
 }
 
 // greet tells the operator what is left to do on a new node.

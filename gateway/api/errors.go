@@ -8,6 +8,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/health"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
@@ -65,7 +66,7 @@ func (f *failure) GetHeaders() http.Header {
 
 // fail makes the answer for an error. The cause of one that is the server's own goes to the log only.
 func fail(ctx context.Context, err error) *failure {
-	e, r := fault.From(err), requestOf(ctx)
+	e, r := health.Explain(err), requestOf(ctx)
 	switch {
 	case e.Kind == fault.Internal && ctx.Err() != nil && errors.Is(err, ctx.Err()):
 		e = errInterrupted.New()

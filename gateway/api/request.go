@@ -20,6 +20,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
+	"github.com/catalogchain/catalogchain/gateway/trail"
 	"github.com/catalogchain/catalogchain/gateway/push"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -74,7 +75,8 @@ func begin(log *slog.Logger) gin.HandlerFunc {
 		c.Header("Cache-Control", "no-store")
 		defer func() {
 			value := recover()
-			if value == nil {
+			// Huma panics when an answer is withheld for want of its log line. The refusal has been sent in its place.
+			if err, _ := value.(error); value == nil || trail.ErrUnwritten.Is(err) && c.Writer.Written() {
 				return
 			}
 			if value != http.ErrAbortHandler { //nolint:errorlint // the value of a panic

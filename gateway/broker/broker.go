@@ -188,7 +188,7 @@ type Side struct {
 func (s *Side) use(ctx context.Context, work func(context.Context, backend) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.running == nil {
+	if s.revive(); s.running == nil {
 		started, err := s.start()
 		if err != nil {
 			return explain(err)

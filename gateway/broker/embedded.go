@@ -1,9 +1,11 @@
 package broker
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"syscall"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -14,7 +16,7 @@ import (
 
 // startServer runs JetStream in this process. Left alone it would sync every two minutes, and a
 // power cut would lose what it had acknowledged since.
-func startServer(dir string, options *server.Options, log *slog.Logger) (*server.Server, error) {
+func startServer(dir string, options *server.Options, log *slog.Logger) (*hosted, error) {
 	if err := durable.MkdirAll(dir); err != nil {
 		return nil, err
 	}
@@ -24,14 +26,16 @@ func startServer(dir string, options *server.Options, log *slog.Logger) (*server
 	if err != nil {
 		return nil, err
 	}
-	logger := &serverLog{log, make(chan error, 1)}
+	h := &hosted{server: s, dir: dir}
+	h.sound, h.spoil = context.WithCancel(context.Background())
+	logger := &serverLog{log, make(chan error, 1), h.spoil}
 	s.SetLogger(logger, false, false)
 	s.Start() // returns once the streams are recovered and the port is taken, or either has failed
 	select {
 	case err = <-logger.fatal:
 	default:
 		if s.ReadyForConnections(patience) {
-			return s, nil
+			return h, nil
 		}
 		err = errors.New("the embedded queue did not start in time")
 	}
@@ -47,20 +51,21 @@ func stopServer(s *server.Server) {
 // intake is an embedded server with no port.
 type intake struct {
 	*natsClient
-	server *server.Server
+	*hosted
 }
 
 func startIntake(dir string, log *slog.Logger) (backend, error) {
-	s, err := startServer(dir, &server.Options{DontListen: true, WriteDeadline: time.Minute}, log)
+	h, err := startServer(dir, &server.Options{DontListen: true, WriteDeadline: time.Minute}, log)
 	if err != nil {
 		return nil, err
 	}
-	client, err := connect("", nats.InProcessServer(s))
+	client, err := connect("", nats.InProcessServer(h.server))
 	if err != nil {
-		stopServer(s)
+		stopServer(h.server)
 		return nil, err
 	}
-	return &intake{client, s}, nil
+	client.host = h
+	return &intake{client, h}, nil
 }
 
 func (i *intake) close() {
@@ -72,6 +77,7 @@ func (i *intake) close() {
 type serverLog struct {
 	log   *slog.Logger
 	fatal chan error
+	spoil func()
 }
 
 func (l *serverLog) Fatalf(format string, args ...any) {
@@ -81,7 +87,13 @@ func (l *serverLog) Fatalf(format string, args ...any) {
 	}
 }
 
+// Errorf is the only word of a failed write: the publisher gets no answer.
 func (l *serverLog) Errorf(format string, args ...any) {
+	for _, arg := range args {
+		if err, _ := arg.(error); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EIO) {
+			l.spoil()
+		}
+	}
 	l.log.Warn("message queue", "said", fmt.Sprintf(format, args...))
 }
 

@@ -19,7 +19,10 @@ const (
 )
 
 // natsClient has each topic as a stream of the same name and subject.
-type natsClient struct{ js jetstream.JetStream }
+type natsClient struct {
+	js   jetstream.JetStream
+	host *hosted // nil for an outside server
+}
 
 func connect(address string, options ...nats.Option) (*natsClient, error) {
 	// Nothing is buffered while the connection is down, so that a push fails at once.
@@ -29,7 +32,7 @@ func connect(address string, options ...nats.Option) (*natsClient, error) {
 		return nil, err
 	}
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(patience))
-	return &natsClient{js}, err
+	return &natsClient{js: js}, err
 }
 
 func (b *Broker) dialNATS() (backend, error) {
@@ -53,7 +56,7 @@ func (c *natsClient) open(ctx context.Context, name string, retention time.Durat
 			stream, err = c.js.Stream(ctx, name)
 		}
 	}
-	return &natsTopic{c.js, stream, name}, err
+	return &natsTopic{c.js, stream, name, c.host}, err
 }
 
 func (c *natsClient) remove(ctx context.Context, name string) error {
@@ -69,11 +72,22 @@ type natsTopic struct {
 	js     jetstream.JetStream
 	stream jetstream.Stream
 	name   string
+	host   *hosted
 }
 
 func (t *natsTopic) Append(ctx context.Context, message []byte) (uint64, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if t.host != nil {
+		defer context.AfterFunc(t.host.sound, cancel)()
+	}
 	ack, err := t.js.Publish(ctx, t.name, message)
-	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && (refusal.ErrorCode == codeAccountFull || refusal.ErrorCode == codeServerFull) {
+	refusal, refused := errors.AsType[*jetstream.APIError](err)
+	// A server measures its disk only as it starts, so one that is full needs a new start too.
+	if refused && t.host != nil && refusal.ErrorCode == codeServerFull {
+		t.host.spoil()
+	}
+	if refused && (refusal.ErrorCode == codeAccountFull || refusal.ErrorCode == codeServerFull) {
 		return 0, ErrFull.New().Because(err)
 	} else if err != nil {
 		return 0, explain(err)

@@ -49,7 +49,7 @@ func (b *Broker) Address(ctx context.Context) (hosts []string, encrypted bool, e
 // outlet is an embedded server that consumers connect to. Each topic has a NATS account of its own,
 // so that no subject, wildcard or reply address can lead from one to another.
 type outlet struct {
-	server *server.Server
+	*hosted
 	door   Door
 	secret string // of the node's own connections
 	// writers is used under the Side's lock.
@@ -70,7 +70,7 @@ func (b *Broker) startOutlet(dir string, key []byte, log *slog.Logger) (backend,
 	// Check waits for the server, which may take a connection before it is returned.
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.server, err = startServer(dir, &server.Options{
+	o.hosted, err = startServer(dir, &server.Options{
 		Host: host, Port: cmp.Or(port, server.RANDOM_PORT), TLSConfig: b.config.TLS.Clone(), TLSTimeout: 10, AuthTimeout: 20,
 		CustomClientAuthentication: o, MaxSubs: maxSubscriptions, JetStreamKey: hex.EncodeToString(key), JetStreamCipher: server.AES,
 	}, log)
@@ -106,7 +106,7 @@ func (o *outlet) Check(c server.ClientAuthentication) bool {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.server == nil {
+	if o.hosted == nil {
 		return false
 	}
 	var err error
@@ -174,7 +174,7 @@ func (o *outlet) writer(name string) (client *natsClient, err error) {
 		}
 	}
 	if client, err = connect("", nats.InProcessServer(o.server), nats.UserInfo(name, o.secret)); err == nil {
-		o.writers[name] = client
+		o.writers[name], client.host = client, o.hosted
 	}
 	return client, err
 }

@@ -13,15 +13,14 @@ func (b *Broker) Ping(ctx context.Context) error {
 
 func (s *Side) ping(ctx context.Context, start bool) error {
 	s.mu.Lock()
-	running := s.running
+	used := s.topics != nil
 	s.mu.Unlock()
-	if running == nil && start {
-		if err := s.use(ctx, func(_ context.Context, started backend) error { running = started; return nil }); err != nil {
-			return err
-		}
-	}
-	if running == nil {
+	if !used && !start {
 		return nil
+	}
+	var running backend
+	if err := s.use(ctx, func(_ context.Context, started backend) error { running = started; return nil }); err != nil {
+		return err
 	}
 	return running.ping(ctx)
 }
@@ -34,12 +33,9 @@ func (c *natsClient) ping(ctx context.Context) error {
 
 func (c *kafkaClient) ping(ctx context.Context) error { return c.Ping(ctx) }
 
-func (o *outlet) ping(context.Context) error {
-	if !o.server.Running() || !o.server.JetStreamEnabled() {
-		return errors.New("the embedded queue has stopped")
-	}
-	return nil
-}
+func (o *outlet) ping(context.Context) error { return o.check() }
+
+func (i *intake) ping(context.Context) error { return i.check() }
 
 // Encrypted reports whether consumers read their topics over TLS. Without it the broker is on loopback.
 func (b *Broker) Encrypted() bool {

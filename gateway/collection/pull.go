@@ -80,6 +80,8 @@ func (s *Service) workPull(ctx context.Context, r *run, attempt int) error {
 	case passing(err):
 		s.Log.WarnContext(ctx, "a run is waiting for the ledger", "run", r.ID, "error", err)
 		return river.JobSnooze(retryAfter)
+	case err != nil && !lasting(err) && s.Jobs.Hindered(ctx):
+		return err
 	case err != nil:
 		return p.fail(ctx, err)
 	}

@@ -24,7 +24,7 @@ const (
 	// Runs that follow a source mostly wait, and must not hold up the others.
 	liveQueue   = "collection_live"
 	liveWorkers = 100
-	// A run fails after this many errors of the node's own, such as a full disk.
+	// A run fails after this many errors of the node's own, such as a batch that the disk cannot hold.
 	maxErrors = 3
 	// A run that was begun this often is not read again: it may be what brings the node down.
 	maxStarts  = 10
@@ -71,7 +71,7 @@ func (s *Service) work(ctx context.Context, job *river.Job[runJob]) error {
 	}
 	if !r.Finished() {
 		err := s.advance(ctx, r, job.Attempt)
-		if err != nil && ctx.Err() == nil && (lasting(err) || r.record == nil && !passing(err) && job.Attempt >= maxErrors) {
+		if err != nil && ctx.Err() == nil && (lasting(err) || r.record == nil && !passing(err) && job.Attempt >= maxErrors && !s.Jobs.Hindered(ctx)) {
 			err = s.fail(ctx, r, err)
 		}
 		if passing(err) {

@@ -9,6 +9,7 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -32,12 +33,16 @@ const (
 
 // Queue holds the node's jobs. Use cases register their work on it before Start.
 type Queue struct {
+	// DiskFull, if set before Start, tells whether jobs have room to write.
+	DiskFull func() bool
+
 	db      *sql.DB
 	cluster *cluster.Cluster
 	log     *slog.Logger
 	client  *river.Client[*sql.Tx]
 	workers *river.Workers
 	hasWork bool
+	running sync.Map // by job id
 	// wake makes a queue look for jobs now.
 	wake func(queue string)
 	// leave ends what Start began besides River.
@@ -91,10 +96,11 @@ func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx]) error {
 
 // Handle registers the work for one kind of job. It has no time limit. An error retries the job
 // with a growing delay, 25 times in all unless the arguments' InsertOpts say otherwise;
-// river.JobCancel gives up, and river.JobSnooze waits without counting an attempt.
+// river.JobCancel gives up, and river.JobSnooze waits without counting an attempt. Nor does an error
+// count while the node is Hindered.
 func Handle[T river.JobArgs](q *Queue, work func(ctx context.Context, job *river.Job[T]) error) {
 	river.AddWorker(q.workers, river.WorkFunc(func(ctx context.Context, job *river.Job[T]) error {
-		return q.alone(ctx, job.ID, func(ctx context.Context) error { return work(ctx, job) })
+		return q.attend(ctx, job.ID, func(ctx context.Context) error { return work(ctx, job) })
 	}))
 	q.hasWork = true
 }
@@ -137,9 +143,7 @@ func (q *Queue) Start(ctx context.Context) error {
 	if err := q.rescue(ctx); err != nil {
 		return fmt.Errorf("releasing interrupted jobs: %w", err)
 	}
-	if q.cluster.Shared() {
-		q.watchOthers(ctx)
-	}
+	q.watch(ctx)
 	return q.client.Start(context.WithoutCancel(ctx))
 }
 

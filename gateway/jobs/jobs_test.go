@@ -84,7 +84,38 @@ func TestJobCutOffByCrashRunsAtStart(t *testing.T) {
 	expect(t, ran, 7)
 }
 
+func TestJobStrandedByAnOutageRunsAgain(t *testing.T) {
+	q, ran := newQueue(t)
+	must(t, q.Start(t.Context()))
+	must(t, store.Tx(t.Context(), q.db, func(tx *sql.Tx) error {
+		must(t, q.EnqueueTx(t.Context(), tx, count{7}))
+		_, err := tx.Exec("UPDATE river_job SET state = 'running', attempt = 1, attempted_at = CURRENT_TIMESTAMP")
+		return err
+	}))
+	go q.freeStranded(t.Context(), 20*time.Millisecond)
+	for deadline := time.Now().Add(20 * time.Second); len(ran) == 0 && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		q.wake("counts")
+	}
+	expect(t, ran, 7)
+}
+
 type tick struct{}
+
+func TestFailureOnAFullDiskIsNotCounted(t *testing.T) {
+	q, _ := newQueue(t)
+	ran, looks := make(chan int, 2), 0
+	q.DiskFull = func() bool { looks++; return looks < 3 }
+	Handle(q, func(_ context.Context, job *river.Job[tick]) error {
+		if ran <- job.Attempt; looks == 0 {
+			return errors.New("no room")
+		}
+		return nil
+	})
+	must(t, q.Enqueue(t.Context(), tick{}))
+	must(t, q.Start(t.Context()))
+	expect(t, ran, 1)
+	expect(t, ran, 1)
+}
 
 func (tick) Kind() string { return "tick" }
 

@@ -62,26 +62,30 @@ func (q *Queue) rescue(ctx context.Context) error {
 	return err
 }
 
-func (q *Queue) watchOthers(ctx context.Context) {
+// watch releases, until Stop, the jobs that nobody works on.
+func (q *Queue) watch(ctx context.Context) {
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var watching sync.WaitGroup
-	watching.Go(func() {
-		q.cluster.Lead(ctx, "rescue jobs", func(ctx context.Context) {
-			for tick := time.Tick(rescueEvery); ctx.Err() == nil; {
-				if err := q.rescue(ctx); err != nil && ctx.Err() == nil {
-					q.log.Warn("releasing interrupted jobs", "error", err)
-				}
-				select {
-				case <-tick:
-				case <-ctx.Done():
-				}
-			}
-		})
-	})
+	watching.Go(func() { q.freeStranded(ctx, strandedAfter) })
+	if q.cluster.Shared() {
+		watching.Go(func() { q.cluster.Lead(ctx, "rescue jobs", q.rescueOthers) })
+	}
 	rest := q.leave
 	q.leave = func() {
 		stop()
 		watching.Wait()
 		rest()
+	}
+}
+
+func (q *Queue) rescueOthers(ctx context.Context) {
+	for tick := time.Tick(rescueEvery); ctx.Err() == nil; {
+		if err := q.rescue(ctx); err != nil && ctx.Err() == nil {
+			q.log.Warn("releasing interrupted jobs", "error", err)
+		}
+		select {
+		case <-tick:
+		case <-ctx.Done():
+		}
 	}
 }

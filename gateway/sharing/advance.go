@@ -59,9 +59,7 @@ func (s *Service) advance(ctx context.Context, sub Subscription) error {
 		err = cmp.Or(permit.checkOrderedBy(sub.role), permit.CheckAttached())
 	}
 	if err != nil {
-		_, err = s.platform.DB.ExecContext(ctx, "UPDATE subscriptions SET tried = $2, problem = $3, retry_at = $4 WHERE id = $1",
-			sub.ID, seen, asJSON(fault.From(err)), now+time.Minute.Milliseconds())
-		return err
+		return s.rest(ctx, sub, seen, fault.From(err))
 	}
 	r := last
 	again := seen == sub.tried && last.state == Failed && last.record.GetGrantRevision() == permit.Revision && !ErrOvertaken.Is(last.problem)
@@ -90,6 +88,20 @@ func (s *Service) advance(ctx context.Context, sub Subscription) error {
 		}
 		return s.platform.Jobs.EnqueueTx(ctx, tx, prepareArgs{r.id})
 	})
+}
+
+// rest notes why a subscription cannot go on, unless someone has resumed it since it was read, and
+// has it looked at again. That is soon after an outage, and after a first refusal, whose permit may
+// have been a moment older than what was seen.
+func (s *Service) rest(ctx context.Context, sub Subscription, seen string, problem *fault.Error) error {
+	wait := time.Minute
+	if seen != sub.tried || outage(problem) {
+		wait = waitOut
+	}
+	_, err := s.platform.DB.ExecContext(ctx, "UPDATE subscriptions SET tried = $2, problem = $3, retry_at = $4 WHERE id = $1 AND retry_at = $5 AND role = $6",
+		sub.ID, seen, asJSON(problem), time.Now().Add(wait).UnixMilli(), sub.retryAt, sub.role)
+	time.AfterFunc(wait, func() { s.followers.touch(sub.Entry) })
+	return err
 }
 
 // settleSubscription notes how a request ended, in the transaction that settles it.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"net/netip"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/broker"
+	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/peers"
 	"github.com/catalogchain/catalogchain/gateway/remote"
 	"github.com/catalogchain/catalogchain/gateway/source"
@@ -25,7 +28,9 @@ const (
 	queue    = "deliveries"
 	workers  = 4
 	attempts = 6               // over about a quarter of an hour
-	waitOut  = 3 * time.Second // between attempts to reach a node that is down, which do not count
+	waitOut  = 3 * time.Second // between attempts while a node, the ledger or the broker is down, which do not count
+	// A request that was begun this often fails untried: it may be what brings the node down.
+	maxStarts = 10
 )
 
 // ErrOvertaken ends a delivery that was recorded, was interrupted, and can no longer be sent as recorded.
@@ -42,8 +47,13 @@ type prepareArgs struct {
 
 func (prepareArgs) Kind() string { return "delivery.prepare" }
 
+// The job must outlast its attempts, or a crash in the last would leave its request preparing.
 func (prepareArgs) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: queue, MaxAttempts: attempts}
+	return river.InsertOpts{Queue: queue, MaxAttempts: 10 * maxStarts}
+}
+
+func outage(err error) bool {
+	return peers.ErrDown.Is(err) || ledger.ErrBehind.Is(err) || ledger.ErrUnreachable.Is(err) || ledger.ErrUnknownOutcome.Is(err) || broker.ErrUnavailable.Is(err)
 }
 
 // prepare takes a request to its end. Trouble of the node's own that may pass is left to a later attempt.
@@ -54,16 +64,21 @@ func (s *Service) prepare(ctx context.Context, job *river.Job[prepareArgs]) erro
 	} else if err != nil || r.state != Preparing {
 		return err
 	}
-	switch err = s.deliver(ctx, &r); {
+	if job.Attempt > maxStarts {
+		err = fmt.Errorf("the delivery was interrupted %d times", maxStarts)
+	} else {
+		err = s.deliver(ctx, &r)
+	}
+	switch {
 	case err == nil && r.Destination == "":
 		r.state = Ready
 	case err == nil:
 		r.state = Sent
 	case errors.Is(err, errUnchanged):
 		r.state, err = "", nil
-	case peers.ErrDown.Is(err) && time.Now().UnixMilli() < r.expires:
+	case outage(err) && time.Now().UnixMilli() < r.expires:
 		return river.JobSnooze(waitOut)
-	case ctx.Err() != nil || fault.From(err).Kind >= fault.Internal && job.Attempt < job.MaxAttempts:
+	case ctx.Err() != nil || fault.From(err).Kind >= fault.Internal && job.Attempt < attempts:
 		return err
 	default:
 		s.platform.Log.Warn("delivery failed", "delivery", r.id, "grant", r.grant, "error", err)

@@ -137,7 +137,8 @@ func (c *chain) write(frame []byte) (*os.File, error) {
 	_, err = file.WriteAt(frame, c.end())
 	if err = errors.Join(err, c.mark()); err != nil {
 		// Most likely the disk is full. Taking the frame back lets the node go on once there is room.
-		return nil, errors.Join(err, file.Truncate(c.end()), file.Close())
+		// Left unmarked, the file would be read whole after each attempt.
+		return nil, errors.Join(err, file.Truncate(c.end()), c.mark(), file.Close())
 	}
 	c.extents = append(c.extents, extentOf(frame, c.end()))
 	return file, nil

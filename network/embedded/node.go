@@ -138,7 +138,7 @@ func (n *Node) load() (err error) {
 // catchUp brings the state to the end of the chain, from nothing if it is unreadable or belongs to other blocks.
 func (n *Node) catchUp() (err error) {
 	dir := filepath.Join(n.config.Dir, StateDir)
-	if n.state, err = blocks.OpenState(dir); err == nil && !n.chain.holds(n.state.Head()) {
+	if n.state, err = blocks.OpenState(dir, blocks.WaitForRoom(dir, n.config.Log)); err == nil && !n.chain.holds(n.state.Head()) {
 		err = errors.Join(errors.New("it does not match the blocks"), n.state.Close())
 	}
 	if err != nil {
@@ -147,7 +147,7 @@ func (n *Node) catchUp() (err error) {
 		if err := os.RemoveAll(dir); err != nil {
 			return err
 		}
-		if n.state, err = blocks.OpenState(dir); err != nil {
+		if n.state, err = blocks.OpenState(dir, blocks.WaitForRoom(dir, n.config.Log)); err != nil {
 			return err
 		}
 	}

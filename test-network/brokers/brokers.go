@@ -73,20 +73,10 @@ func NATS(t testing.TB) broker.Config {
 		routes = append(routes, &url.URL{Scheme: "nats", Host: fmt.Sprint("127.0.0.1:", port)})
 	}
 	for i, port := range ports {
-		s, err := nats.NewServer(&nats.Options{
-			ServerName: fmt.Sprint("n", i), Host: "127.0.0.1", Port: nats.RANDOM_PORT, TLSConfig: serving.Clone(), TLSTimeout: 30, AuthTimeout: 30,
-			Username: user, Password: password, JetStream: true, StoreDir: t.TempDir(), SyncAlways: true, NoSigs: true, NoLog: true,
+		s := start(t, &nats.Options{
+			ServerName: fmt.Sprint("n", i), TLSConfig: serving.Clone(), TLSTimeout: 30, AuthTimeout: 30, Username: user, Password: password,
 			Cluster: nats.ClusterOpts{Name: "city", Host: "127.0.0.1", Port: port}, Routes: routes,
 		})
-		must(t, err)
-		s.Start()
-		t.Cleanup(func() {
-			s.Shutdown()
-			s.WaitForShutdown()
-		})
-		if !s.ReadyForConnections(time.Minute) {
-			t.Fatal("a NATS server did not start")
-		}
 		servers, hosts = append(servers, s), append(hosts, s.Addr().String())
 	}
 	formed := func(s *nats.Server) bool {
@@ -98,6 +88,30 @@ func NATS(t testing.TB) broker.Config {
 		}
 	}
 	return broker.Config{URL: "nats://" + strings.Join(hosts, ","), User: user, Password: password, CAFile: ca}
+}
+
+// LoneNATS starts one server without TLS, and returns its address. Unlike a cluster it tells clients
+// of no other way in, so a relay in front of it can cut them off.
+func LoneNATS(t testing.TB) string {
+	t.Helper()
+	return start(t, &nats.Options{}).Addr().String()
+}
+
+func start(t testing.TB, options *nats.Options) *nats.Server {
+	t.Helper()
+	options.Host, options.Port, options.NoSigs, options.NoLog = "127.0.0.1", nats.RANDOM_PORT, true, true
+	options.JetStream, options.StoreDir, options.SyncAlways = true, t.TempDir(), true
+	s, err := nats.NewServer(options)
+	must(t, err)
+	s.Start()
+	t.Cleanup(func() {
+		s.Shutdown()
+		s.WaitForShutdown()
+	})
+	if !s.ReadyForConnections(time.Minute) {
+		t.Fatal("a NATS server did not start")
+	}
+	return s
 }
 
 func freePort(t testing.TB) int {

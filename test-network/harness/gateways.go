@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"syscall"
+	"testing"
 )
 
 var ledgerAddress = regexp.MustCompile(`open to Fabric clients" address=(\S+)`)
@@ -31,13 +32,19 @@ func (n *Node) Sibling() (dir string, ledger []string) {
 		return dir, slices.Clone(n.Ledger)
 	}
 	addresses := ledgerAddress.FindAllStringSubmatch(n.Log(), -1)
-	return dir, []string{"--fabric", File(n.t, "ledger.yaml", fmt.Sprintf(`msp_id: city
+	return dir, EmbeddedAt(n.t, filepath.Join(n.Dir, "ledger"), addresses[len(addresses)-1][1])
+}
+
+// EmbeddedAt returns the flags by which a gateway reaches, at an address, the embedded ledger of a folder.
+func EmbeddedAt(t testing.TB, dir, address string) []string {
+	t.Helper()
+	return []string{"--fabric", File(t, "ledger.yaml", fmt.Sprintf(`msp_id: city
 certificate: %[1]s/gateway/signcerts/cert.pem
 key: %[1]s/gateway/keystore/key.pem
 peers:
   - address: %[2]s
     tls_ca: %[1]s/authority/tls/signcerts/cert.pem
-`, filepath.Join(n.Dir, "ledger", "keys"), addresses[len(addresses)-1][1]))}
+`, filepath.Join(dir, "keys"), address))}
 }
 
 // AddGateway starts another gateway of this node.
