@@ -23,7 +23,7 @@ func init() {
 	overseers := []access.Role{access.SysAdmin, access.SecAdmin, access.Auditor}
 	navigate(navItem{Section: sectionAdmin, Order: 20, Label: "accounts.title", Icon: "user", Path: "/accounts", Roles: overseers})
 	openWork(workTile{
-		Order: 81, Label: "accounts.title", Icon: "user", Path: "/accounts", Roles: overseers,
+		Order: 81, Label: "home.accounts", Icon: "user", Path: "/accounts", Roles: overseers,
 		Count: func(r *request) (int, error) {
 			all, err := r.gw.Accounts.List(r.ctx, r.who, accounts.Filter{})
 			return all.Total, err

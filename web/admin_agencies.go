@@ -18,7 +18,7 @@ func init() {
 
 	navigate(navItem{Section: sectionAdmin, Order: 10, Label: "agencies.title", Icon: "building", Path: "/agencies", Roles: agencies.Managers})
 	openWork(workTile{
-		Order: 80, Label: "agencies.title", Icon: "building", Path: "/agencies", Roles: []access.Role{access.SysAdmin},
+		Order: 80, Label: "home.agencies", Icon: "building", Path: "/agencies", Roles: []access.Role{access.SysAdmin},
 		Count: func(r *request) (int, error) {
 			all, err := r.gw.Agencies.List(r.ctx, r.who, agencies.Filter{})
 			return all.Total, err

@@ -98,7 +98,14 @@ func (c chart) draw() (template.HTML, error) {
 	switch c.Kind {
 	case chartColumn:
 		axis.Max, axis.LabelCount, axis.PreferNiceIntervals = new(4*roundStep(slices.Max(known)/4)), 5, nil
-		categories.LabelCount = (len(labels) + 1) / 2
+		categories.LabelCount = len(labels)
+		for _, one := range values {
+			for i, value := range one {
+				if value == 0 { // which the library would draw one pixel high
+					one[i] = math.NaN()
+				}
+			}
+		}
 		err = p.BarChart(charts.BarChartOption{
 			Theme: chartTheme(), Padding: charts.NewBox(8, 12, 16, 4), CategoryAxis: categories,
 			ValueAxis: []charts.ValueAxisOption{axis}, SeriesList: charts.NewSeriesListBar(values),

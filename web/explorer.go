@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/url"
 
+	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/audit"
 )
 
@@ -14,6 +15,10 @@ func init() {
 	get("/ledger/transactions/{id}", showTransaction)
 	get("/ledger/records", showRecord)
 	navigate(navItem{Section: sectionAudit, Order: 11, Label: "ledger.title", Icon: "chain", Path: "/ledger"})
+	openWork(workTile{
+		Order: 75, Label: "audit.height", Icon: "chain", Path: "/ledger", Roles: []access.Role{access.Auditor, access.SysAdmin},
+		Count: func(r *request) (int, error) { return int(r.gw.Index.Head().Height), nil },
+	})
 	areaFunctions["oversees"] = func(v *view) any { return func() bool { return v.who.Is(audit.Overseers...) } }
 	areaFunctions["matchPath"] = func(*view) any { return matchPath }
 	areaFunctions["indented"] = func(*view) any {

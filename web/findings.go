@@ -14,16 +14,21 @@ func init() {
 	get("/findings/{id}", showFinding)
 	post("/findings/{id}", stepFinding, showFinding)
 	navigate(navItem{Section: sectionAudit, Order: 14, Label: "finding.title", Icon: "warning", Path: "/findings", Roles: append([]access.Role{access.Approver}, audit.Overseers...)})
-	openWork(workTile{
-		Order: 80, Label: "finding.to_review", Icon: "warning", Path: "/findings?state=answered", Roles: []access.Role{access.Auditor},
-		Count: func(r *request) (int, error) {
-			answered, err := r.gw.Audit.Findings(r.ctx, r.who, audit.FindingFilter{State: rules.FindingAnswered, Request: page.Request{Limit: 1}})
-			return answered.Total, err
-		},
-	})
+	findingTile(70, rules.FindingAnswered, "finding.to_review", "review")
+	findingTile(71, rules.FindingOpen, "home.unanswered", "warning")
 	vocabularies["FindingStates"], vocabularies["FindingSteps"], vocabularies["Severities"] = rules.FindingStates, rules.FindingSteps, rules.Severities
 	colorTags("FindingStates", map[string]string{rules.FindingOpen: "gold", rules.FindingAnswered: "blue", rules.FindingClosed: "green"})
 	colorTags("Severities", map[string]string{"medium": "gold", rules.SeverityHigh: "red"})
+}
+
+func findingTile(order int, state, label, icon string) {
+	openWork(workTile{
+		Order: order, Label: label, Icon: icon, Path: "/findings?state=" + state, Roles: []access.Role{access.Auditor},
+		Count: func(r *request) (int, error) {
+			found, err := r.gw.Audit.Findings(r.ctx, r.who, audit.FindingFilter{State: state, Request: page.Request{Limit: 1}})
+			return found.Total, err
+		},
+	})
 }
 
 func showFindings(r *request) error {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
@@ -86,7 +87,7 @@ func homeTrend(r *request, data map[string]any) error {
 	var collected, provided, received []float64
 	var rows, uses int64
 	for _, d := range trend.Days {
-		labels, collected = append(labels, d.Day[len("2006-"):]), append(collected, float64(d.Collected))
+		labels, collected = append(labels, strings.TrimPrefix(d.Day[len("2006-01-"):], "0")), append(collected, float64(d.Collected))
 		provided, received = append(provided, float64(d.Provided)), append(received, float64(d.Received))
 		rows, uses = rows+d.Collected, uses+d.Provided+d.Received
 	}

@@ -31,3 +31,7 @@ home.nothing_collected: No rows came in these days. A cataloger collects them wi
 home.nothing_shared: Nothing was shared in these days. Sharing starts with an application on a published entry.
 home.by_role: Accounts by role
 home.by_state: Accounts by state
+home.accounts: Accounts
+home.agencies: Agencies
+home.unanswered: Findings unanswered
+home.no_alerts: No alert is open. New ones also come to your inbox and your webhook.

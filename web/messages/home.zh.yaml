@@ -31,3 +31,7 @@ home.nothing_collected: 近期没有归集数据。经办人可在已发布的�
 home.nothing_shared: 近期没有共享数据。可在已发布的目录上申请共享。
 home.by_role: 账号角色
 home.by_state: 账号状态
+home.accounts: 账号
+home.agencies: 部门
+home.unanswered: 待答复的审计发现
+home.no_alerts: 没有未办结的告警。新告警也会发送到您的通知和 Webhook。
