@@ -98,7 +98,7 @@ func (c chart) draw() (template.HTML, error) {
 	switch c.Kind {
 	case chartColumn:
 		axis.Max, axis.LabelCount, axis.PreferNiceIntervals = new(4*roundStep(slices.Max(known)/4)), 5, nil
-		categories.LabelCount = len(labels)
+		categories.LabelCount, categories.BoundaryGap = len(labels), new(true)
 		for _, one := range values {
 			for i, value := range one {
 				if value == 0 { // which the library would draw one pixel high
