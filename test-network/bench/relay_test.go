@@ -68,7 +68,7 @@ func BenchmarkRelay(b *testing.B) {
 		}
 	})
 	pipe := rate("piped", func() {
-		to.Exec(b, "CREATE TABLE piped (LIKE enterprises)")
+		to.Exec(b, "CREATE TABLE piped (LIKE enterprises); ALTER TABLE piped DROP _watermark")
 		read, write := mariadb(b, from, "SELECT * FROM bare.enterprises"), psql(b, to, "COPY piped FROM STDIN; ALTER TABLE piped ADD PRIMARY KEY (credit_code)")
 		rows, err := read.StdoutPipe()
 		write.Stdin, write.Stderr, read.Stderr = rows, os.Stderr, os.Stderr
