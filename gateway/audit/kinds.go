@@ -23,6 +23,8 @@ type claim struct {
 	alters []protoreflect.Name
 	// audits marks what an audit node may write too, and founds what needs no registered node.
 	audits, founds bool
+	// guest marks a step that its sender may take though it did not own the revision before.
+	guest bool
 }
 
 var recordBody = (*ledgerpb.Record)(nil).ProtoReflect().Descriptor().Oneofs().ByName("body")
@@ -105,7 +107,7 @@ var claims = map[protoreflect.Name]func(*links, record) claim{
 	},
 	"erasure": func(l *links, r record) claim {
 		c := claim{key: ledgerpb.ErasureKey(r.GetErasure().Id), owners: l.provider(r), serial: r.GetErasure().Id}
-		if l.clears(r) {
+		if c.guest = l.clears(r); c.guest {
 			c.owners = append(c.owners, l.sender)
 		}
 		return c

@@ -170,7 +170,7 @@ func (l *links) flaw(item, before index.Item, tx blocks.Transaction) fault.Text 
 		return say("it holds the record %s", "其内容属于记录 %s", c.key)
 	case c.alters != nil && before.Found() && !sameBut(before.Record, item.Record, c.alters):
 		return say("it changes what this step must leave as it was", "改动了该步骤不得更改的内容")
-	case !l.owns(c, item) || before.Found() && !slices.Contains(claimOf(l, before.Record).owners, l.sender):
+	case !l.owns(c, item) || before.Found() && !c.guest && !slices.Contains(claimOf(l, before.Record).owners, l.sender):
 		return say("%s may not write it", "%s 无权写入", l.sender)
 	case item.Stamp.Time != tx.Time.UnixMilli():
 		return say("its time is not that of its transaction", "记录时间与交易时间不符")
