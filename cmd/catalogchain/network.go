@@ -23,6 +23,12 @@ func init() {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return fabric.ServeFromEnv(cmd.Context(), chaincode.New) },
 	})
+	keep := &cobra.Command{Use: "keep", Short: "Restart the folder's parts when they crash; `up` starts this for you", Args: cobra.NoArgs}
+	networkGroup().AddCommand(onNetwork(keep, func(_ context.Context, network *fabric.Network, _ []string) error {
+		network.Keep(keep.Context()) // for longer than --timeout
+		return nil
+	}))
+	_ = errors.Join(keep.Flags().MarkHidden("timeout"), keep.Flags().MarkHidden("node")) // the flags exist
 }
 
 func networkGroup() *cobra.Command {
@@ -37,6 +43,7 @@ func fabricApplication(cmd *cobra.Command) (fabric.Application, error) {
 		Chaincode:    fabric.Chaincode{Name: ledgerpb.Chaincode, Command: []string{program, "network", "chaincode"}},
 		Gateway:      []string{program, "serve"},
 		GatewayReady: "catalogchain is ready",
+		Keeper:       []string{program, "network", "keep"},
 		Registry:     nodeRegistry{},
 		Progress:     func(message string) { cmd.PrintErrln(message) },
 	}, err

@@ -27,11 +27,11 @@ func LastingOf(profile string) ([]Lasting, error) {
 	}
 	const ledgers = peerDir + "/data/ledgersData/"
 	folders := []Lasting{{".", []string{
-		gatewayDir + "/data", "orderer*", "*/pid", "*/" + logName + "*", peerDir + "/data/transientstore", peerDir + "/data/snapshots",
+		gatewayDir + "/data", "orderer*", "*/" + pidName, "*/" + logName + "*", peerDir + "/data/transientstore", peerDir + "/data/snapshots",
 		ledgers + "chains/index", ledgers + "stateLeveldb", ledgers + "historyLeveldb", ledgers + "configHistory", ledgers + "bookkeeper", ledgers + "fileLock",
 	}}}
 	for _, o := range node.Orderers {
-		folders = append(folders, Lasting{o.Name, []string{"pid", logName + "*", "data/blocks/index", "data/wal/*/*.tmp"}})
+		folders = append(folders, Lasting{o.Name, []string{pidName, logName + "*", "data/blocks/index", "data/wal/*/*.tmp"}})
 	}
 	return folders, nil
 }

@@ -32,6 +32,8 @@ type Application struct {
 	Gateway []string
 	// GatewayReady is what a gateway prints once it serves.
 	GatewayReady string
+	// Keeper is the command that runs [Network.Keep]; --data is added to it. Without it a part that crashes stays down.
+	Keeper []string
 	// Registry is told of the nodes. Without it Up returns once the chaincode could take a write.
 	Registry Registry
 	// Progress, if set, is told what a long step is waiting for, and what a new gateway has printed.
@@ -140,7 +142,7 @@ func (n *Network) lock() (unlock func(), err error) {
 	}
 	file, err := lockFile(filepath.Join(n.Dir, ".lock"))
 	if errors.Is(err, errLocked) {
-		return nil, fmt.Errorf("another network command is working in %s", n.Dir)
+		return nil, fmt.Errorf("another network command is working in %s: %w", n.Dir, err)
 	}
 	if err != nil {
 		return nil, err

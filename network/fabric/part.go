@@ -26,7 +26,10 @@ const (
 	GatewayPart   Kind = "gateway"
 )
 
-const stopGrace = 20 * time.Second
+const (
+	stopGrace = 20 * time.Second
+	pidName   = "pid"
+)
 
 var errLocked = errors.New("locked by another process")
 
@@ -48,7 +51,7 @@ type Part struct {
 
 func (p Part) String() string { return p.Node + "/" + p.Name }
 
-func (p Part) pidFile() string { return filepath.Join(p.dir, "pid") }
+func (p Part) pidFile() string { return filepath.Join(p.dir, pidName) }
 
 // Running says whether the part's process is alive or, under a supervisor, whether it listens.
 func (p Part) Running() bool {
@@ -138,20 +141,26 @@ func (p Part) Stop(ctx context.Context) error {
 	return p.Kill(ctx)
 }
 
-// Kill ends the part as a power cut would, and returns when it is gone.
+// Kill ends the part as a power cut would, and returns when it is gone. It stays down until Up.
 func (p Part) Kill(ctx context.Context) error { return p.end(ctx, syscall.SIGKILL) }
 
+// end deletes the pid file last, which tells the keeper that the part is meant to be down.
 func (p Part) end(ctx context.Context, signal os.Signal) error {
-	if p.supervised || !p.Running() {
+	if p.supervised {
 		return nil
 	}
-	if err := p.signal(signal); err != nil && !errors.Is(err, os.ErrProcessDone) {
-		return fmt.Errorf("stop %s: %w", p, err)
+	if p.Running() {
+		if err := p.signal(signal); err != nil && !errors.Is(err, os.ErrProcessDone) {
+			return fmt.Errorf("stop %s: %w", p, err)
+		}
 	}
 	for p.Running() {
 		if err := sleep(ctx, 20*time.Millisecond); err != nil {
 			return fmt.Errorf("stop %s: %w", p, err)
 		}
+	}
+	if err := os.Remove(p.pidFile()); !errors.Is(err, os.ErrNotExist) {
+		return err
 	}
 	return nil
 }

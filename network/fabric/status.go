@@ -56,6 +56,9 @@ func (n *Network) Status(ctx context.Context) (*Status, error) {
 			return nil, node.fail(err)
 		}
 	}
+	if n.needsKeeper() && !n.keeper().Running() {
+		status.warn("nothing would restart a part that crashes: run `network up`")
+	}
 	if s, err := n.reach(ctx); err == nil {
 		defer s.close()
 		return status, status.addChannel(ctx, s, members)

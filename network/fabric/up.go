@@ -24,7 +24,8 @@ func (n *Network) Up(ctx context.Context) error {
 	}
 	defer c.close()
 	for _, step := range []func(context.Context) error{
-		c.startLedger, c.join, c.catchUp, c.approve, c.defineFirst, c.register, c.confirm, c.followChannel, c.prune, c.startGateways,
+		c.startLedger, c.join, c.catchUp, c.approve, c.defineFirst, c.register, c.confirm, c.followChannel, c.prune,
+		c.startGateways, c.startKeeper,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -43,7 +44,10 @@ func (n *Network) Down(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	return stop(ctx, n.Parts())
+	if err := stop(ctx, n.Parts()); err != nil || len(n.running()) > 0 {
+		return err
+	}
+	return n.keeper().Stop(ctx)
 }
 
 // stop lets the gateways finish their writes before the ledger goes.

@@ -42,6 +42,19 @@ func TestFabricUpDownAndResume(t *testing.T) {
 	agency := city.Agency("市民政局")
 	code := city.Publish(agency, "养老机构名录")
 
+	// What crashes comes back with no command. What is stopped stays down meanwhile.
+	o.do("down --node audit")
+	for _, kind := range []fabric.Kind{fabric.PeerPart, fabric.OrdererPart, fabric.GatewayPart} {
+		o.crash(partOf(o.network(), "city", kind))
+	}
+	harness.Eventually(t, "the city to write again", func() bool {
+		_, err := agency.Cataloger.Try("POST /entries", harness.Fields{"content": harness.PlainEntry("重启之后的目录")})
+		return err == nil
+	})
+	if peers := o.running(fabric.PeerPart); !slices.Equal(peers, []string{"city/peer", "district/peer"}) {
+		t.Errorf("the running peers are %v", peers)
+	}
+
 	o.do("down")
 	for _, part := range o.network().Parts() {
 		if part.Running() {
@@ -49,6 +62,7 @@ func TestFabricUpDownAndResume(t *testing.T) {
 		}
 	}
 	o.refused("status --check", "is not running")
+	o.refused("status --check", "nothing would restart")
 	o.refused("up --consensus bft", "cannot change")
 	o.do("up")
 	district.As(access.Reviewer, "").Get(harness.EntryPath(code)).Want(t, "name=养老机构名录", "state=published", "node=city")

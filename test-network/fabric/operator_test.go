@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -159,6 +160,25 @@ func (o operator) kill(part fabric.Part) {
 	if err := part.Kill(o.t.Context()); err != nil {
 		o.t.Fatal(err)
 	}
+}
+
+// crash ends a part behind the back of the commands, and waits for another process in its place.
+func (o operator) crash(part fabric.Part) {
+	o.t.Helper()
+	file := filepath.Join("catalogchain-network", part.Node, part.Name, "pid")
+	before := o.read(file)
+	pid, err := strconv.Atoi(before)
+	if err != nil {
+		o.t.Fatal(err)
+	}
+	process, err := os.FindProcess(pid)
+	if err == nil {
+		err = process.Kill()
+	}
+	if err != nil {
+		o.t.Fatal(err)
+	}
+	harness.Eventually(o.t, part.String()+" to be started again", func() bool { return o.read(file) != before && part.Running() })
 }
 
 func (o operator) leader() (leader fabric.Part) {
