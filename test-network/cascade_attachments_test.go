@@ -78,6 +78,12 @@ func cascadeAttachments(t *testing.T, c *cascadeChain) {
 		return strings.Count(wire.String(), text)
 	}
 
+	plain := c.Minhang.publishOpen(t)
+	plain.collect("内部核查名单.csv", "编号,区划,姓名\n1,310104,甲\n")
+	if wantRows(t, c.Xuhui.download(t, c.Xuhui.grant(t, plain, harness.Fields{}, nil)), "1,310104,甲"); crossed("内部核查名单")+crossed("attachment-") > 0 {
+		t.Fatal("the name or the digests of an uploaded file crossed")
+	}
+
 	narrow := c.Xuhui.grant(t, e, harness.Fields{"items": []string{"编号", "区划"}}, nil)
 	who.Refused("delivery.attachments", "POST /grants/"+narrow+"/deliveries", harness.Fields{"attachments": true})
 	if wantRows(t, c.Xuhui.download(t, narrow), "1,310104 2,310104 3,310112"); crossed("/scan/")+crossed("%PDF") > 0 {

@@ -164,6 +164,9 @@ func cascadeWithoutGrant(t *testing.T, c *cascadeChain) {
 	refused("grant.not_active")(own.Offer(ctx, &nodepb.OfferRequest{Grant: grant}))
 	refused("grant.not_active")(nil, own.Fetch(ctx, &nodepb.FetchRequest{Transfer: transfer}, io.Discard))
 
+	e.Provider.Approver.In(t).CLI("grant", "revoke", relayed, "--reason", "不再需要")
+	refused("grant.not_active")(own.Call(ctx, &nodepb.CallRequest{Grant: relayed, Operation: "proxy.json"}))
+
 	// An organization that only calls itself the district is not let in at all.
 	authority, err := pki.NewAuthority("district")
 	must(err)

@@ -2,6 +2,7 @@ package testnetwork
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,7 @@ func init() {
 	cascadeParts["down to a district"] = func(t *testing.T, c *cascadeChain) { cascadeModes(t, c.City, c.Xuhui) }
 	cascadeParts["up to the city"] = func(t *testing.T, c *cascadeChain) { cascadeModes(t, c.Xuhui, c.City) }
 	cascadeParts["up and back"] = cascadeFlows
+	cascadeParts["stored files"] = cascadeStored
 }
 
 // cascadeModes has one node's agency receive another's entry in every mode, and then lose its grants.
@@ -95,6 +97,38 @@ func cascadeModes(t *testing.T, from, to cascadeNode) {
 	})
 }
 
+// cascadeStored has pushed batches cross as they are stored, for as long as they hold only current rows.
+func cascadeStored(t *testing.T, c *cascadeChain) {
+	p, pushes := pushingAgencyOf(t, c.City.Node).start(t, true), 0
+	push := func(rows string) {
+		pushes++
+		p.publish(200, "", fmt.Sprint(pushes), rows)
+		p.drained()
+	}
+	receives := func(to cascadeNode, grant, rows string, transfer ...string) {
+		t.Helper()
+		to.sees(t, c.City)
+		wantRows(t, to.download(t, grant), rows)
+		to.Consumer.Cataloger.In(t).Get("/transfers?grant="+grant).Want(t, transfer...)
+	}
+	grantTo := func(to cascadeNode) string {
+		return harness.GrantAcross(agencyIn(t, to.Consumer), agencyIn(t, p.agency), harness.Fields{"entry": p.code}, nil)
+	}
+	push(`{"id": 1, "name": "甲"}`)
+	early := grantTo(c.Xuhui)
+	receives(c.Xuhui, early, "1,甲,", "total=1", "items.0.form=stored")
+	push(`{"id": 1, "name": "乙"}, {"id": 2, "name": "丙"}`)
+	receives(c.Xuhui, early, "1,乙, 2,丙,", "total=2", "items.0.form=stored", "items.0.rows=2")
+	c.Xuhui.Verify().Want(t, 0, "copies of other nodes' data")
+
+	// The row that has since been replaced must not reach a later grant's node.
+	late := grantTo(c.Minhang)
+	receives(c.Minhang, late, "1,乙, 2,丙,", "total=1", "items.0.form=extract", "items.0.rows=2")
+	push(`{"id": 2, "name": "丁"}, {"id": 2, "name": "戊"}`)
+	receives(c.Minhang, late, "1,乙, 2,戊,", "total=2", "items.0.rows=1")
+	receives(c.Xuhui, early, "1,乙, 2,戊,", "total=3", "items.0.form=extract")
+}
+
 // cascadeFlows has a district's data go up to the city's lake, and the city's go back by division code.
 func cascadeFlows(t *testing.T, c *cascadeChain) {
 	const header = "编号,区划,姓名\n"
@@ -105,7 +139,7 @@ func cascadeFlows(t *testing.T, c *cascadeChain) {
 	city.Await("/flows?grant="+grant, "items.0.state=current", "items.0.last_batch=1")
 	up.collect("more.csv", header+"1,310104,乙\n2,310104,丙\n")
 	city.Await("/flows?grant="+grant, "items.0.state=current", "items.0.last_batch=2")
-	city.Get("/transfers?grant="+grant).Want(t, "total=2", "items.0.form=stored", "items.0.rows=2")
+	city.Get("/transfers?grant="+grant).Want(t, "total=2", "items.0.form=extract", "items.1.form=extract", "items.0.rows=2") // a stored manifest would name rows.csv
 	c.Xuhui.Stop()
 	wantRows(t, c.City.download(t, grant), "1,310104,乙 2,310104,丙")
 	c.Xuhui.Start()
@@ -113,17 +147,6 @@ func cascadeFlows(t *testing.T, c *cascadeChain) {
 		t.Fatal(err)
 	}
 	wantRows(t, c.City.download(t, grant), "1,310104,乙 2,310104,丙")
-
-	// The row that has since been replaced must not reach a later grant's node.
-	later := c.Minhang.grant(t, up, harness.Fields{}, nil)
-	wantRows(t, c.Minhang.download(t, later), "1,310104,乙 2,310104,丙")
-	c.Minhang.Consumer.Cataloger.In(t).Get("/transfers?grant="+later).Want(t, "total=1", "items.0.form=extract", "items.0.rows=2")
-	up.collect("twice.csv", header+"2,310104,丁\n2,310104,戊\n")
-	c.Minhang.sees(t, c.Xuhui)
-	wantRows(t, c.Minhang.download(t, later), "1,310104,乙 2,310104,戊")
-	city.Await("/flows?grant="+grant, "items.0.state=current", "items.0.last_batch=3")
-	city.Get("/transfers?grant="+grant).Want(t, "items.0.form=extract")
-	wantRows(t, c.City.download(t, grant), "1,310104,乙 2,310104,戊")
 
 	back := c.City.publishOpen(t)
 	back.collect("rows.csv", header+"1,310104,甲\n2,310112,乙\n3,310115,丙\n4,,丁\n")

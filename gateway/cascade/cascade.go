@@ -81,6 +81,10 @@ func (s *Service) nodeOf(agency string) string {
 	return s.platform.Index.Reader().Record(ledgerpb.AgencyKey(agency)).GetAgency().GetNode()
 }
 
+func (s *Service) entryOf(grant string) string {
+	return s.platform.Index.Reader().Record(ledgerpb.GrantKey(grant)).GetGrant().GetEntry()
+}
+
 // write commits a command of the node's own.
 func (s *Service) write(ctx context.Context, command *ledgerpb.Command) error {
 	_, err := s.platform.Ledger.Do(ledger.WithKey(ctx, ""), access.Node, nil, func() (*ledgerpb.Command, error) { return command, nil })

@@ -180,7 +180,7 @@ func (s *Service) dropFolder(ctx context.Context, grant string) error {
 func (s *Service) Purge(ctx context.Context, entry string) error {
 	grants, err := store.All(ctx, s.platform.DB, store.Value[string], "SELECT grant_id FROM transfer_folders")
 	for _, grant := range grants {
-		if s.platform.Index.Reader().Record(ledgerpb.GrantKey(grant)).GetGrant().GetEntry() == entry {
+		if s.entryOf(grant) == entry {
 			err = errors.Join(err, s.purge(ctx, grant))
 		}
 	}

@@ -33,7 +33,7 @@ func (s *Service) follow(ctx context.Context, entry string) error {
 	for _, grant := range grants {
 		s.advance(ctx, grant)
 	}
-	return errors.Join(err, listErr, s.sweep(ctx))
+	return errors.Join(err, listErr, s.sweep(ctx, entry))
 }
 
 // startBackflows makes a grant for a returned entry a standing one, unless someone has stopped it.
@@ -109,10 +109,14 @@ func (s *Service) catchUp(ctx context.Context, grant string) (again bool) {
 	return err != nil && passing(err) && noteErr == nil && running
 }
 
-// sweep deletes the copy and the flow of a grant that has ended, and an extract that has arrived.
-func (s *Service) sweep(ctx context.Context) error {
+// sweep deletes the copy and the flow of a grant that has ended, and an extract that has arrived. Each
+// grant costs a read of the ledger, so only those of an entry are looked at, or with "" all.
+func (s *Service) sweep(ctx context.Context, entry string) error {
 	grants, err := store.All(ctx, s.platform.DB, store.Value[string], "SELECT grant_id FROM transfer_folders UNION SELECT grant_id FROM flows")
 	for _, grant := range grants {
+		if entry != "" && s.entryOf(grant) != entry {
+			continue
+		}
 		spent, spentErr := s.spent(ctx, grant)
 		if spent {
 			spentErr = s.drop(ctx, grant)

@@ -103,7 +103,6 @@ func (s *Service) prepare(ctx context.Context, permit *sharing.Permit, held *led
 	if held.GetExtract() != nil {
 		return t, s.extract(ctx, t, permit, held)
 	}
-	// A manifest names its rows' attachments.
 	if permit.HidesNothing() && !slices.ContainsFunc(batches, func(b *ledgerpb.Batch) bool { return b.Attachments > 0 }) {
 		fresh, fit, err := s.lacking(ctx, batches, held)
 		if err != nil {
@@ -121,6 +120,7 @@ func (s *Service) prepare(ctx context.Context, permit *sharing.Permit, held *led
 
 // lacking opens the batches that a transfer of stored files, or nil, did not bring, and reports
 // whether they are fit to go as they are: all their accepted rows are current, and have nothing but their items.
+// A manifest goes too, so it may name no other file: an original's name and digests are under no grant.
 func (s *Service) lacking(ctx context.Context, batches []*ledgerpb.Batch, held *ledgerpb.Transfer) (fresh []*lake.Batch, fit bool, err error) {
 	for i, record := range batches {
 		if held != nil && sharing.MarkOfTransfer(held).Has(record.Number) {
@@ -128,7 +128,7 @@ func (s *Service) lacking(ctx context.Context, batches []*ledgerpb.Batch, held *
 		}
 		batch, err := s.platform.Lake.Batch(ctx, record)
 		// A row's order is a value of the source's that no grant covers, and may put it behind one that came earlier.
-		if err != nil || batch.Ordered > 0 || batch.Columns.Keyed() && (i < len(batches)-1 || batch.Repeated+batch.Deleting > 0) {
+		if err != nil || batch.Ordered > 0 || len(batch.Attachments) > 0 || batch.Columns.Keyed() && (i < len(batches)-1 || batch.Repeated+batch.Deleting > 0) {
 			return nil, false, err
 		}
 		fresh = append(fresh, batch)

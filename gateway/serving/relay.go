@@ -37,6 +37,8 @@ func (s *Service) describeProxy(ctx context.Context, grant string) (*nodepb.Call
 	item, err := s.platform.Find(ledgerpb.GrantKey, rules.GrantNoun, grant)
 	if err != nil {
 		return nil, err
+	} else if now := time.Now().UnixMilli(); !rules.GrantOpen(item.GetGrant(), now) {
+		return nil, rules.ErrNotActive.New(grant, rules.GrantStates.Label(rules.GrantState(item.GetGrant(), now)))
 	}
 	described, err := s.interfaceOf(ctx, item.GetGrant())
 	if err != nil {

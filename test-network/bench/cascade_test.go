@@ -30,7 +30,7 @@ func BenchmarkCascade(b *testing.B) {
 	provider.Cataloger.CLIJSON("task", "upload", task, csv).Want(b, fmt.Sprint("batch.accepted=", count), "batch.encrypted=true")
 	must(b, exec.CommandContext(b.Context(), duckdb, "-c", fmt.Sprintf("COPY (FROM read_csv('%s')) TO '%[1]s.parquet' (COMPRESSION zstd)", csv)).Run())
 
-	transfer := func(application, terms harness.Fields, form string) (seconds float64) {
+	transfer := func(application, terms harness.Fields) (seconds float64) {
 		application["entry"] = code
 		grant, who := harness.GrantAcross(consumer, provider, application, terms), consumer.Cataloger
 		began := time.Now()
@@ -39,24 +39,24 @@ func BenchmarkCascade(b *testing.B) {
 			flow = who.Get("/flows?grant="+grant).At("items.0").Want(b, "failure=")
 		}
 		seconds = time.Since(began).Seconds()
-		sent := who.Get("/transfers?grant="+grant).Want(b, "total=1", "items.0.form="+form)
+		sent := who.Get("/transfers?grant="+grant).Want(b, "total=1", "items.0.form=extract")
 		if application["filter"] == nil {
 			sent.Want(b, fmt.Sprint("items.0.rows=", count))
 		}
-		say("%s: %d rows, %d MB in %.2f s", form, sent.Int("items.0.rows"), sent.Int("items.0.size")>>20, seconds)
+		say("%d rows, %d MB in %.2f s", sent.Int("items.0.rows"), sent.Int("items.0.size")>>20, seconds)
 		return seconds
 	}
-	var stored, masked, asCSV, asParquet float64
+	var unmasked, masked, asCSV, asParquet float64
 	fetchCSV, fetchParquet := sftpOf(b, server, csv), sftpOf(b, server, csv+".parquet")
 	for range 3 {
 		asCSV, asParquet = max(asCSV, float64(count)/fetchCSV()), max(asParquet, float64(count)/fetchParquet())
-		stored = max(stored, float64(count)/transfer(harness.Fields{}, harness.Fields{"masks": harness.Fields{"证件号码": "none"}}, "stored"))
-		masked = max(masked, float64(count)/transfer(harness.Fields{}, nil, "extract"))
+		unmasked = max(unmasked, float64(count)/transfer(harness.Fields{}, harness.Fields{"masks": harness.Fields{"证件号码": "none"}}))
+		masked = max(masked, float64(count)/transfer(harness.Fields{}, nil))
 	}
 	// This drops rows from every block, so no page can be copied.
-	filtered := float64(count) / transfer(harness.Fields{"filter": []harness.Fields{{"item": "行政区划", "op": "!=", "values": []string{"310104"}}}}, nil, "extract")
-	say("rows/s: stored files %.0f; masked %.0f; rows read under a filter and the mask %.0f; sftp of the CSV %.0f, of the Parquet %.0f", stored, masked, filtered, asCSV, asParquet)
-	ours := min(stored, masked)
+	filtered := float64(count) / transfer(harness.Fields{"filter": []harness.Fields{{"item": "行政区划", "op": "!=", "values": []string{"310104"}}}}, nil)
+	say("rows/s: in clear %.0f; masked %.0f; rows read under a filter and the mask %.0f; sftp of the CSV %.0f, of the Parquet %.0f", unmasked, masked, filtered, asCSV, asParquet)
+	ours := min(unmasked, masked)
 	report(b, ours, asCSV, "rows/s", ours/asCSV)
 }
 
