@@ -208,6 +208,30 @@ func (b *backedUp) behindTheLedger(archive string) {
 	if strings.Contains(report.String(), "batch/"+b.code+"/") {
 		t.Errorf("the erased entry is damaged:\n%s", report)
 	}
+	b.writeOff(copied, lost)
+}
+
+// writeOff settles a lost batch, which takes the auditor, the node and the batch's provider.
+func (b *backedUp) writeOff(n *harness.Node, code string) {
+	t, auditor, clerk := b.t, n.As(access.Auditor, ""), n.As(access.Cataloger, b.provider.ID)
+	filed := auditor.CLIJSON("finding", "file", "恢复时缺失", "--lost")
+	id := filed.Text("id")
+	if lost := filed.Text("lost"); !strings.Contains(lost, "batch/"+code+"/") || strings.Contains(lost, "batch/"+b.code+"/") {
+		t.Fatalf("the finding names %s", lost)
+	}
+	n.Admin.CLI("finding", "answer", id, "磁盘损坏，已从备份恢复")
+	n.Verify().Want(t, 1, "batch/"+code+"/")
+	auditor.CLI("finding", "close", id)
+	n.Verify().Want(t, 1, "its entry's data needs it")
+	for _, key := range filed.List("lost") { // pushes were collected after the backup too
+		if strings.HasPrefix(key.String(), "batch/") {
+			batch := clerk.Get("/ledger/records?key=" + key.String()).At("items.0.content")
+			clerk.CLI("task", "withdraw", batch.Text("task"), batch.Text("number"), "--reason", "恢复时缺失")
+		}
+	}
+	n.Verify().Want(t, 0, "finding "+id+" has written off")
+	auditor.Run("", "audit", "check").Want(t, 0, "Passed")
+	auditor.Refused("finding.nothing_lost", "POST /findings", harness.Fields{"summary": "再次核销", "lost": true})
 }
 
 // loseFabricNode takes the city's peer, orderer and keys away, while the others go on.

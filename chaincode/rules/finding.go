@@ -31,6 +31,9 @@ const (
 // SeverityHigh is the gravest.
 const SeverityHigh = "high"
 
+// MaxLost is how many records one finding may write off.
+const MaxLost = 5000
+
 // The vocabularies of a finding.
 var (
 	FindingNoun   = fault.Text{EN: "finding", ZH: "审计发现"}
@@ -48,6 +51,11 @@ var (
 	}
 	Severities = Vocabulary{term("low", "Low", "低"), term("medium", "Medium", "中"), term(SeverityHigh, "High", "高")}
 )
+
+// ErrLost refuses a finding that would write off what it may not.
+var ErrLost = fault.Define(fault.Invalid, "finding.lost",
+	"only an auditor's finding against a whole node writes off losses, and only of that node's batches and anchors",
+	"只有审计员针对整个节点的审计发现才能核销缺失，且仅限该节点的批次和锚定记录")
 
 // auditsOnly reports whether a command is one of the few that an audit node may send.
 func auditsOnly(command *ledgerpb.Command) bool {
@@ -92,13 +100,32 @@ func (t *transaction) fileFinding(c *ledgerpb.Finding) (*stored, error) {
 	if c.Record != "" && (strings.ContainsFunc(c.Record, unicode.IsControl) || t.get(c.Record) == nil) {
 		check.add("record", fault.ErrNotFound.New(fault.Text{EN: "record", ZH: "记录"}, clip(c.Record)))
 	}
+	t.checkLost(&check, c)
 	if err := check.err(); err != nil {
 		return nil, err
 	}
 	return t.put(key, FileFinding, findingRecord(&ledgerpb.Finding{
 		Id: c.Id, Filer: t.Node, Node: c.Node, Agency: c.Agency, Record: c.Record, Severity: c.Severity, Summary: c.Summary,
-		Detail: c.Detail, Automatic: t.actor.Role == worker, State: FindingOpen, AskedAt: t.Time,
+		Detail: c.Detail, Automatic: t.actor.Role == worker, State: FindingOpen, AskedAt: t.Time, Lost: c.Lost,
 	})), nil
+}
+
+// checkLost lets a loss be filed only by a person, and against a whole node, which must then answer for it.
+func (t *transaction) checkLost(check *checker, c *ledgerpb.Finding) {
+	unfit := func(key string) bool {
+		return !strings.HasPrefix(key, "batch/") && !strings.HasPrefix(key, ledgerpb.AnchorKey("")) || strings.ContainsFunc(key, unicode.IsControl)
+	}
+	switch {
+	case len(c.Lost) == 0:
+	case len(c.Lost) > MaxLost:
+		check.add("lost", fault.ErrTooMany.New(MaxLost))
+	case t.actor.Role != auditor || c.Agency != "" || slices.ContainsFunc(c.Lost, unfit):
+		check.add("lost", ErrLost.New())
+	default:
+		if t.load(c.Lost...); slices.ContainsFunc(c.Lost, func(key string) bool { return t.get(key).GetStamp().GetNode() != c.Node }) {
+			check.add("lost", ErrLost.New())
+		}
+	}
 }
 
 // MayStepFinding refuses a step that is not this actor's to take now. Only an auditor of the node that

@@ -42,6 +42,21 @@ func TestAFindingEndsOnlyWithItsAuditor(t *testing.T) {
 	c.refuses(rules.ErrState, cityAuditor, step("310-1", rules.Withdraw))
 }
 
+func TestOnlyAnAuditorNamesLossesAndOnlyTheNodesOwn(t *testing.T) {
+	c := newChain(t)
+	c.must(founder, &pb.Anchor{Id: "310-1", Kind: "activity", Root: digest})
+	loss := func(id, node, agency, key string) *pb.Finding {
+		return &pb.Finding{Id: id, Node: node, Agency: agency, Severity: "high", Summary: "缺失", Lost: []string{key}}
+	}
+	anchor := pb.AnchorKey("310-1")
+	c.refuses(rules.ErrLost, founder, loss("310-1", "city", "", anchor))
+	c.refuses(rules.ErrLost, cityAuditor, loss("310-1", "city", "310001", anchor))
+	c.refuses(rules.ErrLost, cityAuditor, loss("310-1", "city", "", pb.AnchorKey("310-2")))
+	c.refuses(rules.ErrLost, cityAuditor, loss("310-1", "city", "", pb.NodeKey("city")))
+	c.refuses(rules.ErrLost, outsideAuditor, loss("312-1", "district", "", anchor))
+	c.must(cityAuditor, loss("310-1", "city", "", anchor))
+}
+
 func TestAnInquiryIsAnsweredOnceByTheNodeAsked(t *testing.T) {
 	c := newChain(t)
 	inquiry := func(id string, logs ...string) *pb.Inquiry {

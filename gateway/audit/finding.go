@@ -22,16 +22,17 @@ const maxDetail = 20_000
 
 // Finding is what an auditor holds against a node or an agency, as the ledger has it.
 type Finding struct {
-	ID        string `json:"id"`
-	Revision  uint64 `json:"revision"`
-	State     string `json:"state" enum:"open,answered,closed,withdrawn"`
-	Severity  string `json:"severity" enum:"low,medium,high"`
-	Summary   string `json:"summary"`
-	Filer     string `json:"filer" doc:"The node that filed it"`
-	Automatic bool   `json:"automatic" doc:"A check filed it"`
-	Node      string `json:"node" doc:"Which must answer"`
-	Agency    string `json:"agency,omitempty"`
-	Record    string `json:"record,omitempty" doc:"The key of the record that it is about"`
+	ID        string   `json:"id"`
+	Revision  uint64   `json:"revision"`
+	State     string   `json:"state" enum:"open,answered,closed,withdrawn"`
+	Severity  string   `json:"severity" enum:"low,medium,high"`
+	Summary   string   `json:"summary"`
+	Filer     string   `json:"filer" doc:"The node that filed it"`
+	Automatic bool     `json:"automatic" doc:"A check filed it"`
+	Node      string   `json:"node" doc:"Which must answer"`
+	Agency    string   `json:"agency,omitempty"`
+	Record    string   `json:"record,omitempty" doc:"The key of the record that it is about"`
+	Lost      []string `json:"lost,omitempty" doc:"The batches and anchors that closing it writes off; not in lists"`
 	// Deadline is set while an answer is owed.
 	Deadline  *calendar.Deadline `json:"deadline,omitempty"`
 	ChangedAt time.Time          `json:"changed_at"`
@@ -57,6 +58,7 @@ type FindingRequest struct {
 	Severity string `json:"severity,omitempty" enum:"low,medium,high" doc:"medium by default"`
 	Summary  string `json:"summary" doc:"It goes on the chain for ever, where every node can read it"`
 	Detail   string `json:"detail,omitempty" doc:"It stays on this node"`
+	Lost     bool   `json:"lost,omitempty" doc:"Name the batches and parts of logs that this node lacks, so that closing the finding writes them off"`
 }
 
 // FindingStep answers a finding, or decides on its answer.
@@ -103,6 +105,11 @@ func (s *Service) file(ctx context.Context, who access.Principal, in FindingRequ
 		f := &ledgerpb.Finding{
 			Node: cmp.Or(in.Node, ofAgency, s.platform.NodeID), Agency: in.Agency, Record: strings.TrimSpace(in.Record),
 			Severity: cmp.Or(in.Severity, "medium"), Summary: typed(in.Summary),
+		}
+		if in.Lost {
+			if f.Lost, err = s.lost(ctx); err != nil {
+				return nil, err
+			}
 		}
 		if f.Detail, err = s.saveDetail(ctx, in.Detail); err != nil {
 			return nil, err
@@ -160,6 +167,7 @@ func (s *Service) Finding(ctx context.Context, who access.Principal, id string) 
 	if err != nil {
 		return Finding{}, err
 	}
+	out.Lost = history[0].GetFinding().Lost
 	for _, item := range history {
 		event := FindingEvent{Action: item.Stamp.GetAction(), Time: item.Time(), Remark: item.GetFinding().Remark, Block: item.Place.Block}
 		if event.Actor, err = s.actor(ctx, item.Stamp, true); err != nil {

@@ -68,6 +68,9 @@ type verification struct {
 	hash []byte
 	// due holds what is to be compared when the replay reaches a height.
 	due []comparison
+	// writtenOff has the finding for each key that one writes off, and losses how many of each finding's are gone.
+	writtenOff map[string]string
+	losses     map[string]int
 }
 
 type comparison struct {

@@ -22,7 +22,13 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 	}
 	damaged, recorded := v.Damaged, map[string]bool{}
 	var elsewhere, gone, discarded, changed int
-	err := v.index.Each("batch/", func(item index.Item) error {
+	var err error
+	if v.writtenOff, err = writtenOff(v.index, v.Node); err != nil {
+		return err
+	}
+	v.losses = map[string]int{}
+	defer v.noteLosses()
+	err = v.index.Each("batch/", func(item index.Item) error {
 		if item.Stamp.GetNode() != v.Node {
 			elsewhere++
 			return nil
@@ -35,6 +41,9 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 		damage := v.checkBatch(ctx, item.GetBatch())
 		if damage != nil && v.rewrittenSince(ctx, item) {
 			changed++
+			return nil
+		}
+		if lake.ErrDamaged.Is(damage) && v.excused(item) {
 			return nil
 		}
 		v.Batches++

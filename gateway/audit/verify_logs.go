@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/index"
+	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/trail"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -28,7 +29,9 @@ func (v *verification) checkLogs(ctx context.Context, recorded map[string]bool) 
 				return nil
 			}
 			v.noteUnreadable(item)
-			if err := v.Lake.Verify(ctx, batch); err != nil {
+			if err := v.Lake.Verify(ctx, batch); lake.ErrDamaged.Is(err) && v.excused(item) {
+				return nil
+			} else if err != nil {
 				return v.foundIn(ctx, PartLog, item, err)
 			}
 		} else if v.Holds == nil {
@@ -38,6 +41,8 @@ func (v *verification) checkLogs(ctx context.Context, recorded map[string]bool) 
 		if v.Holds != nil {
 			if holds, err := v.Holds(ctx, anchor); err != nil {
 				return v.foundIn(ctx, PartLog, item, err)
+			} else if !holds && v.excused(item) {
+				return nil
 			} else if !holds {
 				v.found(PartLog, say("the database does not have just the events under %s (%s, block %d)",
 					"数据库中的记载与 %s 所锚定的不符（%s，区块 %d）", item.Key, anchor.Kind, item.Place.Block))

@@ -40,6 +40,7 @@ type Finding struct {
 	AskedAt       int64                  `protobuf:"varint,10,opt,name=asked_at,json=askedAt,proto3" json:"asked_at,omitempty"` // when an answer was last asked for
 	Remark        string                 `protobuf:"bytes,11,opt,name=remark,proto3" json:"remark,omitempty"`                   // what was said with the last step
 	Detail        string                 `protobuf:"bytes,12,opt,name=detail,proto3" json:"detail,omitempty"`                   // note: the rest of what was said with this revision
+	Lost          []string               `protobuf:"bytes,13,rep,name=lost,proto3" json:"lost,omitempty"`                       // keys of batches and anchors whose contents the node lacks; closing writes them off
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -156,6 +157,13 @@ func (x *Finding) GetDetail() string {
 		return x.Detail
 	}
 	return ""
+}
+
+func (x *Finding) GetLost() []string {
+	if x != nil {
+		return x.Lost
+	}
+	return nil
 }
 
 type StepFinding struct {
@@ -416,7 +424,7 @@ var File_proto_ledgerpb_audit_proto protoreflect.FileDescriptor
 
 const file_proto_ledgerpb_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x1aproto/ledgerpb/audit.proto\x12\x16catalogchain.ledger.v1\"\xa8\x02\n" +
+	"\x1aproto/ledgerpb/audit.proto\x12\x16catalogchain.ledger.v1\"\xbc\x02\n" +
 	"\aFinding\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05filer\x18\x02 \x01(\tR\x05filer\x12\x12\n" +
@@ -430,7 +438,8 @@ const file_proto_ledgerpb_audit_proto_rawDesc = "" +
 	"\basked_at\x18\n" +
 	" \x01(\x03R\aaskedAt\x12\x16\n" +
 	"\x06remark\x18\v \x01(\tR\x06remark\x12\x16\n" +
-	"\x06detail\x18\f \x01(\tR\x06detail\"\x81\x01\n" +
+	"\x06detail\x18\f \x01(\tR\x06detail\x12\x12\n" +
+	"\x04lost\x18\r \x03(\tR\x04lost\"\x81\x01\n" +
 	"\vStepFinding\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x12\x16\n" +

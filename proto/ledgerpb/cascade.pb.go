@@ -449,10 +449,10 @@ const file_proto_ledgerpb_cascade_proto_rawDesc = "" +
 	"\aextract\x18\x10 \x01(\v2\x1f.catalogchain.ledger.v1.ExtractR\aextract\x12\x16\n" +
 	"\x06digest\x18\x11 \x01(\tR\x06digest\x12\x1f\n" +
 	"\vreceived_at\x18\x12 \x01(\x03R\n" +
-	"receivedAt\"9\n" +
+	"receivedAt\"?\n" +
 	"\aExtract\x12\x12\n" +
 	"\x04mode\x18\x01 \x01(\tR\x04mode\x12\x1a\n" +
-	"\bmanifest\x18\x02 \x01(\tR\bmanifest\"9\n" +
+	"\bmanifest\x18\x02 \x01(\tR\bmanifestJ\x04\b\x03\x10\x04\"9\n" +
 	"\x0fReceiveTransfer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\tR\x06digestB5Z3github.com/catalogchain/catalogchain/proto/ledgerpbb\x06proto3"

@@ -180,6 +180,10 @@ finding.history: History
 finding.remark: Remark
 finding.detail: Detail
 finding.record_hint: "Optional: its key on the ledger, such as grant/310-4."
+finding.write_off: Name what this node has lost
+finding.write_off_hint: For batches and log lines that no backup has. Once the finding is answered and closed, checks pass without them.
+finding.lost: Written off by closing
+finding.lost_count: "Batches and parts of logs: {{.Count}}"
 finding.on_chain: This goes on the chain for ever, and every node can read it. Name no person.
 finding.off_chain: Optional. This stays on this node.
 inquiry.log.preview: Previews of thematic entries

@@ -176,6 +176,10 @@ finding.history: 办理经过
 finding.remark: 意见
 finding.detail: 详细说明
 finding.record_hint: 可不填：链上记录的键，如 grant/310-4。
+finding.write_off: 列明本节点缺失的内容
+finding.write_off_hint: 用于任何备份中都没有的批次和日志。答复并销号后，核验不再因其缺失而不通过。
+finding.lost: 销号即核销
+finding.lost_count: "{{.Count}} 个批次或日志段"
 finding.on_chain: 此内容将永久上链，各节点均可查看，请勿填写个人信息。
 finding.off_chain: 可不填。此内容只保存在本节点。
 inquiry.log.preview: 主题目录预览日志
