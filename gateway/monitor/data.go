@@ -37,7 +37,7 @@ func (s *Service) watchData(ctx context.Context, now time.Time, _ Thresholds) er
 		if entry.GetNode() != s.platform.NodeID || entry.Offline || explained[code] || !rules.Attached(entry, item.GetResource()) {
 			return ctx.Err()
 		}
-		live, last := x.Content(code, entry.Live), item.Time()
+		live, last := x.Content(code, entry.Live), lastCollected(x, item.GetResource())
 		allowed := quality.Allowances[live.GetCycle()]
 		// A thematic entry is as fresh as its sources, which are watched.
 		if allowed == 0 || now.Sub(last) <= allowed || live.Derivation != nil {
@@ -55,6 +55,16 @@ func (s *Service) watchData(ctx context.Context, now time.Time, _ Thresholds) er
 		return err
 	}
 	return s.alerts.Set(ctx, alerts.Stale, f[alerts.Stale])
+}
+
+// lastCollected is when the source last gave a batch. An erasure, an encryption, a withdrawal or a
+// compaction changes an entry's data without making it any fresher.
+func lastCollected(x *index.Reader, resource *ledgerpb.Resource) time.Time {
+	number := resource.LastBatch
+	for number > 1 && x.Record(ledgerpb.BatchKey(resource.Entry, number)).GetBatch().GetCompaction() != nil {
+		number--
+	}
+	return x.Item(ledgerpb.BatchKey(resource.Entry, number)).Recorded()
 }
 
 // lastHeard also counts a report of no rows and, where no reports are owed, a scheduled run that found no change.

@@ -12,7 +12,9 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/calendar"
 	"github.com/catalogchain/catalogchain/gateway/destinations"
+	"github.com/catalogchain/catalogchain/gateway/erasure"
 	"github.com/catalogchain/catalogchain/gateway/partners"
+	"github.com/catalogchain/catalogchain/gateway/quality"
 	"github.com/catalogchain/catalogchain/gateway/serving"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/source"
@@ -27,7 +29,12 @@ func TestWhatGrowsOldOrRunsOutRaisesAlerts(t *testing.T) {
 
 	c.look(30 * time.Hour)
 	c.firing(alerts.Stale)
-	c.look(10 * time.Hour)
+	// An erasure makes the data no fresher, so it is stale as soon as the batch is too old.
+	collected := must(c.Index.Get(ledgerpb.BatchKey(c.code, 1))).Time()
+	e := must(c.Erasures.Request(ctx, c.provider.Cataloger, erasure.Request{Entry: c.code, Item: "编号", Values: []string{"1"}, Ground: "order", Reason: "决定书"}))
+	must(c.Erasures.Step(ctx, c.provider.Approver, e.ID, erasure.Step{Action: rules.ErasureApprove}))
+	c.eventually("the erasure", func() bool { return must(c.Erasures.Get(ctx, reviewer, e.ID)).State == rules.ErasureDone })
+	c.look(collected.Add(quality.Allowances["daily"] + time.Millisecond).Sub(c.Alerts.Now()))
 	c.firing(alerts.Stale, "“补贴名单” has not been updated since")
 	stopped := alerts.Cause{Kind: alerts.Stopped, About: ledgerpb.TaskKey(c.task), Entry: c.code}
 	c.Must(c.Alerts.Raise(ctx, stopped))
