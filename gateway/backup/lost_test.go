@@ -45,6 +45,9 @@ func TestALakeThatLacksBatches(t *testing.T) {
 
 	// A batch that is lost, and was replaced, stops neither an erasure nor the destruction of a key.
 	n.Must(os.RemoveAll(filepath.Join(batches, must(n.Platform.Batches(ctx, code, 1, 1))[0].LakeId)))
+	second := filepath.Join(batches, must(n.Platform.Batches(ctx, code, 2, 2))[0].LakeId)
+	rowsFile := must(filepath.Glob(filepath.Join(second, "*.parquet*")))[0]
+	unerased := must(os.ReadFile(rowsFile))
 	e := must(n.Erasures.Request(ctx, a.Cataloger, erasure.Request{Entry: code, Item: "姓名", Values: []string{"甲"}, Ground: "order", Reason: "决定书"}))
 	must(n.Erasures.Step(ctx, a.Approver, e.ID, erasure.Step{Action: rules.ErasureApprove}))
 	until("the erasure", func() bool {
@@ -54,6 +57,19 @@ func TestALakeThatLacksBatches(t *testing.T) {
 	if e.Rows != 1 {
 		t.Errorf("%d rows were erased", e.Rows)
 	}
+
+	// A backup that begins during the deletion may copy a file, and miss the manifest that named it.
+	gone := func() bool {
+		_, err := os.Stat(rowsFile)
+		return os.IsNotExist(err)
+	}
+	if !gone() {
+		t.Fatal("the erasure left", rowsFile)
+	}
+	n.Stop()
+	n.Must(os.WriteFile(rowsFile, unerased, 0o600))
+	n.Resume()
+	until("the copied file to go", gone)
 
 	// Current data that is out of reach keeps its key, until its disk is linked in.
 	disk := filepath.Join(t.TempDir(), "disk")

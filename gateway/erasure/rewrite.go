@@ -126,7 +126,7 @@ func (s *Service) encrypt(ctx context.Context, code string) error {
 }
 
 // catchUp finishes what the ledger has and the lake lacks, after a crash or a restore. Which
-// batches those are shows in a manifest that should be gone.
+// batches those are shows in a manifest, or another file, that should be gone.
 func (s *Service) catchUp(ctx context.Context, code string) error {
 	return s.platform.Index.Since(index.BatchesOf(code), 0, func(item index.Item) error {
 		if b := item.GetBatch(); b.Rewrite == nil && b.DiscardedAt == 0 {
@@ -143,8 +143,30 @@ func (s *Service) catchUp(ctx context.Context, code string) error {
 				return s.replay(ctx, revisions[i:])
 			}
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return s.pruneRemains(ctx, item.GetBatch())
 	})
+}
+
+// pruneRemains is for a lake from a backup that began during a deletion. That may have copied a file
+// with erased rows, and then found its manifest gone.
+func (s *Service) pruneRemains(ctx context.Context, indexed *ledgerpb.Batch) error {
+	b, err := s.platform.Lake.Batch(ctx, indexed)
+	if lake.ErrDamaged.Is(err) { // verify names it
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if remains, err := b.HasRemains(ctx); err != nil || !remains {
+		return err
+	}
+	record, err := s.batch(ctx, indexed.Entry, indexed.Number)
+	if err != nil || record.Manifest != b.Digest {
+		return err
+	}
+	return s.prune(ctx, b)
 }
 
 // replay takes a batch's files from the first of its revisions to the ledger's.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -96,30 +97,46 @@ func (l *Lake) HoldsAny(ctx context.Context, record *ledgerpb.Batch) (bool, erro
 	return l.store.Has(ctx, dir)
 }
 
+// strays lists all in a batch's folder that its manifest does not name.
+func (b *Batch) strays(ctx context.Context) (names []string, err error) {
+	own, err := manifestPath(b.dir, b.Digest, b.Encrypted)
+	if err != nil {
+		return nil, err
+	}
+	kept := map[string]bool{own: true}
+	for _, file := range b.files() {
+		kept[path.Join(b.dir, file.Name)] = true
+	}
+	for file, err := range b.lake.store.List(ctx, b.dir) {
+		if err != nil {
+			return nil, err
+		} else if !kept[file.Name] {
+			names = append(names, file.Name)
+		}
+	}
+	return names, nil
+}
+
+// HasRemains reports whether a batch's folder has files that no manifest there names, as a copy
+// taken during Prune may. Beside another manifest they could be those that are about to be recorded.
+func (b *Batch) HasRemains(ctx context.Context) (bool, error) {
+	strays, err := b.strays(ctx)
+	return len(strays) > 0 && !slices.ContainsFunc(strays, func(name string) bool { return strings.HasPrefix(path.Base(name), "manifest-") }), err
+}
+
 // Prune deletes all in a batch's folder that its manifest does not name. The superseded manifest goes
 // last, so that it is there for as long as anything is left to do.
 func (b *Batch) Prune(ctx context.Context) error {
-	own, err := manifestPath(b.dir, b.Digest, b.Encrypted)
-	if err != nil {
-		return err
-	}
 	superseded, err := manifestPath(b.dir, b.Supersedes, false)
 	if err != nil {
 		return err
 	}
+	unwanted, err := b.strays(ctx)
+	if err != nil {
+		return err
+	}
 	last := []string{superseded, superseded + encryptedSuffix}
-	kept := map[string]bool{own: true, last[0]: true, last[1]: true}
-	for _, file := range b.files() {
-		kept[path.Join(b.dir, file.Name)] = true
-	}
-	var unwanted []string
-	for file, err := range b.lake.store.List(ctx, b.dir) {
-		if err != nil {
-			return err
-		} else if !kept[file.Name] {
-			unwanted = append(unwanted, file.Name)
-		}
-	}
+	unwanted = slices.DeleteFunc(unwanted, func(name string) bool { return slices.Contains(last, name) })
 	if err := b.lake.dropPartial(b.dir); err != nil {
 		return err
 	}
