@@ -20,9 +20,16 @@ func init() { cascadeParts["erasure"] = cascadeErasure }
 func (c *sharingCity) erase(t *testing.T, code, item string, values ...string) harness.JSON {
 	t.Helper()
 	clerk := c.Provider.Cataloger.In(t)
-	path := "/erasures/" + clerk.Call("POST /erasures", harness.Fields{"entry": code, "item": item, "values": values, "ground": "request", "reason": "申请书第 1 号"}).Text("id")
-	c.Provider.Approver.In(t).Call("POST "+path+"/steps", harness.Fields{"action": "approve"})
-	return clerk.Await(path, "state=done")
+	id := clerk.Call("POST /erasures", harness.Fields{"entry": code, "item": item, "values": values, "ground": "request", "reason": "申请书第 1 号"}).Text("id")
+	c.Provider.Approver.In(t).CLI("erasure", "approve", id)
+	return clerk.Await("/erasures/"+id, "state=done")
+}
+
+// withScopes is a user with a narrower token.
+func withScopes(user *harness.User, scopes ...string) *harness.User {
+	narrow := *user
+	narrow.Token = user.Call("POST /tokens", harness.Fields{"scopes": scopes}).Text("token")
+	return &narrow
 }
 
 // inLake searches the lake as the node itself can read it.
@@ -84,6 +91,8 @@ func (c *controlsCity) eraseAResident(t *testing.T) {
 	if message, err := topic(); err != nil || !strings.Contains(message, goneName) {
 		t.Fatalf("the topic has %q: %v", message, err)
 	}
+	objection := "/objections/" + consumer.Call("POST /objections", harness.Fields{"entry": e.code, "rows": []string{"001"}, "reason": "有误"}).Want(t, "rows.0=001").Text("id")
+	withScopes(clerk, "read").Get(objection).Want(t, "count=1", "rows=")
 	batches, backup := filepath.Join(c.Dir, "lake", "batches", strings.ReplaceAll(e.code, "/", "-")), t.TempDir()
 	if err := os.CopyFS(backup, os.DirFS(batches)); err != nil || len(c.inLake(t, goneName)) < 7 {
 		t.Fatalf("the lake has the resident in %q: %v", c.inLake(t, goneName), err)
@@ -96,7 +105,7 @@ func (c *controlsCity) eraseAResident(t *testing.T) {
 	head.Await(path, "matches=5", "values.0="+goneID)
 	c.As(access.Auditor, "").In(t).Get(path).Want(t, "state=requested", "values=", "reason=")
 	head.Refused("access.own_work", "POST "+path+"/steps", harness.Fields{"action": "approve"})
-	c.Reviewer.In(t).CLI("erasure", "approve", id)
+	withScopes(c.Reviewer.In(t), "write").Call("POST "+path+"/steps", harness.Fields{"action": "approve"}).Want(t, "id="+id, "item=身份证号", "values=", "reason=")
 	head.Await(path, "state=done").Want(t, "rows=5", "batches=3", "values=", "barred=true")
 
 	if found := c.inLake(t, goneName, goneID); found != nil {

@@ -77,9 +77,9 @@ func (a *API) RegisterFindings(h huma.API) {
 	op(h, "POST /findings", "File an audit finding", body(a.Audit.File), created)
 	op(h, "GET /findings/{id}", "Get an audit finding", byID(a.Audit.Finding))
 	op(h, "POST /findings/{id}/steps", "Take a step on an audit finding", byIDAndBody(a.Audit.StepFinding))
-	op(h, "GET /inquiries", "List inquiries", query(a.Audit.Inquiries))
-	op(h, "POST /inquiries", "Ask a node for evidence", body(a.Audit.Inquire), created)
-	op(h, "GET /inquiries/{id}", "Get an inquiry", byID(a.Audit.Inquiry))
+	op(h, "GET /inquiries", "List inquiries", quoting(withoutTickets, query(a.Audit.Inquiries)))
+	op(h, "POST /inquiries", "Ask a node for evidence", quoting(withoutTicket, body(a.Audit.Inquire)), created)
+	op(h, "GET /inquiries/{id}", "Get an inquiry", quoting(withoutTicket, byID(a.Audit.Inquiry)))
 	op(h, "POST /evidence", "Collect evidence with a ticket", func(ctx context.Context, _ access.Principal, in *withBody[ticket]) (server.File, error) {
 		bundle, err := a.Audit.Collect(ctx, in.Body.Ticket)
 		return server.File{Name: bundle.Filename, Write: bundle.Write}, err

@@ -8,9 +8,9 @@ import (
 func (a *API) RegisterErasures(h huma.API) {
 	h = area(h, "Erasures")
 	op(h, "GET /erasures", "List erasures", query(a.Erasures.List))
-	op(h, "POST /erasures", "Ask for rows to be erased", body(a.Erasures.Request), created)
+	op(h, "POST /erasures", "Ask for rows to be erased", quoting(withoutSubjects, body(a.Erasures.Request)), created)
 	op(h, "GET /erasures/{id}", "Get an erasure", byID(a.Erasures.Get))
-	op(h, "POST /erasures/{id}/steps", "Take a step on an erasure", byIDAndBody(a.Erasures.Step))
+	op(h, "POST /erasures/{id}/steps", "Take a step on an erasure", quoting(withoutSubjects, byIDAndBody(a.Erasures.Step)))
 	op(h, "PUT /tasks/{id}/retention", "Switch the clean-up of a task's front machine", byIDAndBody(a.Collection.SetRetention))
 }
 

@@ -98,7 +98,7 @@ func (a *API) tryFile(ctx context.Context, p access.Principal, in *struct {
 func (a *API) RegisterObjections(h huma.API) {
 	h = area(h, "Objections")
 	op(h, "GET /objections", "List objections", query(a.Objections.List))
-	op(h, "POST /objections", "Raise an objection", body(a.Objections.Raise), created)
-	op(h, "GET /objections/{id}", "Get an objection", byID(a.Objections.Get))
-	op(h, "POST /objections/{id}/steps", "Take a step on an objection", byIDAndBody(a.Objections.Step))
+	op(h, "POST /objections", "Raise an objection", quoting(withoutKeys, body(a.Objections.Raise)), created)
+	op(h, "GET /objections/{id}", "Get an objection", quoting(withoutKeys, byID(a.Objections.Get)))
+	op(h, "POST /objections/{id}/steps", "Take a step on an objection", quoting(withoutKeys, byIDAndBody(a.Objections.Step)))
 }

@@ -20,9 +20,9 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
-	"github.com/catalogchain/catalogchain/gateway/trail"
 	"github.com/catalogchain/catalogchain/gateway/push"
 	"github.com/catalogchain/catalogchain/gateway/server"
+	"github.com/catalogchain/catalogchain/gateway/trail"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
@@ -41,6 +41,8 @@ type request struct {
 	http      *http.Request
 	log       *slog.Logger
 	principal access.Principal
+	// seesData reports whether the caller's token has the scope for rows.
+	seesData func() bool
 }
 
 type requestKey struct{}
@@ -132,6 +134,10 @@ func (g *gate) admit(h huma.Context, next func(huma.Context)) {
 			return
 		}
 		identified(ctx, p)
+		requestOf(ctx).seesData = func() bool {
+			_, err := g.tokens.Authenticate(ctx, token, accounts.ScopeData)
+			return err == nil
+		}
 		count := g.count(p.Account)
 		defer count.Add(-1)
 		if count.Add(1) > maxInFlight {

@@ -60,7 +60,7 @@ func (a *API) RegisterTasks(h huma.API) {
 	op(h, "POST /tasks/{id}/pause", "Pause a task", byID(a.Collection.Pause))
 	op(h, "POST /tasks/{id}/resume", "Resume a task", byID(a.Collection.Resume))
 	op(h, "PUT /tasks/{id}/schedule", "Change a task's schedule", byIDAndBody(a.Collection.Reschedule))
-	op(h, "POST /tasks/{id}/runs", "Run a task now", byIDAndBody(a.trigger), func(o *huma.Operation) { o.DefaultStatus = http.StatusAccepted })
+	op(h, "POST /tasks/{id}/runs", "Run a task now", quoting(withoutReport, byIDAndBody(a.trigger)), func(o *huma.Operation) { o.DefaultStatus = http.StatusAccepted })
 	op(h, "POST /tasks/{id}/withdrawals", "Withdraw a batch", byIDAndBody(a.Collection.Withdraw))
 	op(h, "GET /tasks/{id}/reconciliations", "List a task's reconciliations", ofTask(a.Collection.Periods))
 	op(h, "GET /tasks/{id}/alerts", "List a task's alerts", ofTask(a.Collection.Alerts))

@@ -27,10 +27,10 @@ func (a *API) RegisterThematic(h huma.API) {
 	) (thematic.Entry, error) {
 		return a.Thematic.Get(ctx, p, in.ID, in.Query)
 	})
-	op(h, "POST /thematic/{id}/refresh", "Refresh a thematic entry", byID(func(ctx context.Context, p access.Principal, code string) (RunReport, error) {
+	op(h, "POST /thematic/{id}/refresh", "Refresh a thematic entry", quoting(withoutReport, byID(func(ctx context.Context, p access.Principal, code string) (RunReport, error) {
 		run, err := a.Thematic.Refresh(ctx, p, code)
 		return reportOf(ctx, run), err
-	}), func(o *huma.Operation) { o.DefaultStatus = http.StatusAccepted })
+	})), func(o *huma.Operation) { o.DefaultStatus = http.StatusAccepted })
 	op(h, "GET /thematic/{id}/batches", "List a thematic entry's batches", ofTask(a.Thematic.Batches))
 	op(h, "GET /entries/{id}/derivatives", "List an entry's derivatives", ofTask(a.Thematic.Derivatives))
 	op(h, "GET /entries/{id}/derived-batches", "List batches derived from an entry", func(ctx context.Context, p access.Principal, in *struct {
