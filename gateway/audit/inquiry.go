@@ -82,9 +82,13 @@ type Inquiry struct {
 	Ticket string `json:"ticket,omitempty" doc:"Collects the evidence from the node that was asked, with no account there"`
 }
 
-// ticket is worked out again when wanted, so it is stored nowhere.
-func (s *Service) ticket(id string) string {
-	return id + "." + hex.EncodeToString(s.platform.Keys.Derive("inquiry " + id)[:20])
+// tickets has an inquiry's ticket under each root, the newest first. It is worked out again when
+// wanted, so it is stored nowhere.
+func (s *Service) tickets(id string) (tickets []string) {
+	for _, secret := range s.platform.Keys.DeriveAll("inquiry " + id) {
+		tickets = append(tickets, id+"."+hex.EncodeToString(secret[:20]))
+	}
+	return tickets
 }
 
 // Inquire puts a request for evidence on the ledger, where the node that is asked and everyone else can see it.
@@ -105,7 +109,7 @@ func (s *Service) Inquire(ctx context.Context, who access.Principal, in InquiryR
 		id, err := s.platform.NewID(ctx, ledgerpb.InquiryKey)
 		return &ledgerpb.Command{Body: &ledgerpb.Command_Inquire{Inquire: &ledgerpb.Inquiry{
 			Id: id, Node: cmp.Or(in.Node, s.platform.NodeID), Purpose: strings.TrimSpace(in.Purpose), Accounts: in.Accounts, Logs: in.Logs, Chain: in.Chain,
-			From: max(from.UnixMilli(), 0), Until: max(until.UnixMilli(), 0), Ticket: lake.Digest([]byte(s.ticket(id))),
+			From: max(from.UnixMilli(), 0), Until: max(until.UnixMilli(), 0), Ticket: lake.Digest([]byte(s.tickets(id)[0])),
 		}}}, err
 	})
 	if err != nil {
@@ -132,7 +136,11 @@ func (s *Service) inquiryOf(ctx context.Context, who access.Principal, item inde
 		From: moment(i.From), Until: *moment(i.Until), AskedAt: first.Time(), ExpiresAt: *moment(i.ExpiresAt), AnsweredAt: moment(i.AnsweredAt),
 	}
 	if who.Is(access.Auditor) && i.Asker == s.platform.NodeID && time.Now().Before(out.ExpiresAt) {
-		out.Ticket = s.ticket(i.Id)
+		for _, ticket := range s.tickets(i.Id) {
+			if lake.Digest([]byte(ticket)) == i.Ticket {
+				out.Ticket = ticket
+			}
+		}
 	}
 	out.AskedBy, err = s.actor(ctx, first.Stamp, true)
 	return out, err

@@ -106,9 +106,9 @@ func TestBackups(t *testing.T) {
 		}
 	})
 
-	t.Run("without the lake, follows a rotation", func(t *testing.T) {
+	t.Run("follows a rotation", func(t *testing.T) {
 		daily := backup.New(n.Platform, n.Alerts)
-		daily.Config = backup.Config{Plan: backup.Plan{Dir: t.TempDir(), Keys: []string{key.Recipient().String()}, WithoutLake: true}, Ledger: noLedger}
+		daily.Config = backup.Config{Plan: backup.Plan{Dir: t.TempDir(), Keys: []string{key.Recipient().String()}}, Ledger: noLedger}
 		daily.Config.Hour = (time.Now().In(platform.Zone).Hour() + 12) % 24
 		tend := func() *backup.Backup {
 			n.Must(daily.Tend(ctx, time.Now()))
@@ -158,5 +158,9 @@ func TestBackups(t *testing.T) {
 		if left := must(os.ReadDir(dir)); len(left) != len(others)+2 {
 			t.Errorf("the folder holds %v", left)
 		}
+	})
+
+	t.Run("outlasts the destruction of earlier keys", func(t *testing.T) {
+		must(unpack(t, must(take(func() { n.Must(n.Keys.Destroy(n.Keys.Newest().Number)) }))))
 	})
 }

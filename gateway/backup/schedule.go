@@ -64,8 +64,8 @@ func (s *Service) Tend(ctx context.Context, now time.Time) error {
 	if due.After(now) {
 		due = due.AddDate(0, 0, -1)
 	}
-	// A lake that is left out goes under each new key, which the earlier archives lack.
-	if rotated := s.platform.Keys.Newest().CreatedAt.Truncate(time.Millisecond); s.Config.WithoutLake && rotated.After(due) && !rotated.After(now) {
+	// The earlier archives lack a rotation's root, and the key of a lake that is left out.
+	if rotated := s.platform.Keys.Newest().CreatedAt.Truncate(time.Millisecond); rotated.After(due) && !rotated.After(now) {
 		due = rotated
 	}
 	last, err := s.latest(ctx, "WHERE origin = 'schedule'")

@@ -64,7 +64,13 @@ func (m metered) Read(p []byte) (int, error) {
 
 // write streams the archive. held must confirm that the backup has counted as running throughout.
 func (s Source) write(ctx context.Context, id int64, to io.Writer, recipients []string, p *progress, held func() error) (err error) {
-	ring, err := s.exportKeys()
+	// The archive has the ring free of any master key, which would be lost with the machine.
+	before, err := s.loadKeys()
+	if err != nil {
+		return err
+	}
+	newest := before.Newest().Number
+	ring, err := before.Export()
 	if err != nil {
 		return err
 	}
@@ -99,9 +105,9 @@ func (s Source) write(ctx context.Context, id int64, to io.Writer, recipients []
 	if err := s.addFiles(ctx, m, add); err != nil {
 		return err
 	}
-	if now, err := s.exportKeys(); err != nil {
+	if now, err := s.loadKeys(); err != nil {
 		return err
-	} else if !bytes.Equal(now, ring) {
+	} else if now.Newest().Number != newest { // destroying a key puts nothing under one that the archive lacks
 		return errKeysChanged
 	}
 	if err := held(); err != nil {
@@ -144,11 +150,4 @@ func (s Source) addFiles(ctx context.Context, m *moment, add func(string, fs.Fil
 	}
 }
 
-// exportKeys gives the ring free of any master key, which would be lost with the machine.
-func (s Source) exportKeys() ([]byte, error) {
-	ring, err := keys.Load(filepath.Join(s.Dir, "keys"))
-	if err != nil {
-		return nil, err
-	}
-	return ring.Export()
-}
+func (s Source) loadKeys() (*keys.Ring, error) { return keys.Load(filepath.Join(s.Dir, "keys")) }

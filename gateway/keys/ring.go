@@ -36,7 +36,7 @@ type state struct {
 }
 
 type contents struct {
-	// Root never changes, because what is derived from it must stay the same.
+	// Root is the first. Each rotation's key comes with a later one.
 	Root   []byte `json:"root"`
 	Digest string `json:"digest"`
 	// Keys are numbered by position, from 1. The last one wraps, and all that are left unwrap.
@@ -46,6 +46,7 @@ type contents struct {
 type storedKey struct {
 	Key
 	Secret []byte `json:"secret,omitempty"`
+	Root   []byte `json:"root,omitempty"`
 }
 
 // Key is what anyone may know of one of the ring's keys.
@@ -57,7 +58,7 @@ type Key struct {
 }
 
 func (c *contents) add(cipher string) {
-	c.Keys = append(slices.Clone(c.Keys), storedKey{Key{Number: len(c.Keys) + 1, Cipher: cipher, CreatedAt: time.Now().UTC()}, NewKey()})
+	c.Keys = append(slices.Clone(c.Keys), storedKey{Key: Key{Number: len(c.Keys) + 1, Cipher: cipher, CreatedAt: time.Now().UTC()}, Secret: NewKey()})
 }
 
 func (c *contents) newest() Key { return c.Keys[len(c.Keys)-1].Key }
@@ -65,7 +66,7 @@ func (c *contents) newest() Key { return c.Keys[len(c.Keys)-1].Key }
 func (c *contents) sound() bool {
 	for i, key := range c.Keys {
 		gone := !key.DestroyedAt.IsZero() && i < len(c.Keys)-1
-		if key.Number != i+1 || cipherNumber(key.Cipher) == 0 || len(key.Secret) != keySize && !gone {
+		if key.Number != i+1 || cipherNumber(key.Cipher) == 0 || len(key.Secret) != keySize && !gone || key.Root != nil && len(key.Root) != keySize {
 			return false
 		}
 	}
@@ -120,11 +121,11 @@ func (r *Ring) change(edit func(*state)) error {
 	return nil
 }
 
-// Rotate adds a key, which wraps from now on. With it come the cipher and the digest for new data.
+// Rotate adds a key, which wraps from now on. With it come a root, and the cipher and the digest for new data.
 func (r *Ring) Rotate(cipher, digest string) error {
 	return r.change(func(s *state) {
 		s.add(cipher)
-		s.Digest = digest
+		s.Keys[len(s.Keys)-1].Root, s.Digest = NewKey(), digest
 	})
 }
 
@@ -156,6 +157,3 @@ func (r *Ring) Digest() string { return r.current().Digest }
 
 // Master is the file of the key that wraps the ring, or "" if the ring lies open in its folder.
 func (r *Ring) Master() string { return r.current().master }
-
-// Derive returns 32 secret bytes that are the same for one purpose for the life of the node.
-func (r *Ring) Derive(purpose string) []byte { return expand(r.state.Load().Root, purpose) }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 )
 
 func check(t *testing.T, err error) {
@@ -54,6 +55,31 @@ func TestOnlyWhatWasWrappedAgainOutlivesItsKey(t *testing.T) {
 	}
 	if !bytes.Equal(derived, ring.Derive("a")) || string(must(ring.OpenToken("a", token))) != "cursor" {
 		t.Error("a rotation changed what must stay the same")
+	}
+}
+
+func TestAnEarlierRingKnowsNoSecretOfWhatBeginsAfterARotation(t *testing.T) {
+	dir := t.TempDir()
+	ring, began := must(Open(dir)), time.Now()
+	leaked := &Ring{}
+	leaked.adopt(new(*ring.state.Load()))
+	check(t, ring.Rotate(AES, SHA256))
+	between := ring.Newest().CreatedAt.Add(Settle)
+	time.Sleep(time.Until(between))
+	second, token := ring.DeriveAt(between, "a"), ring.Token("a", []byte("cursor"))
+	check(t, ring.Rotate(SM4, SHA256))
+	check(t, ring.Destroy(ring.Newest().Number))
+
+	ring = must(Load(dir))
+	if !bytes.Equal(ring.DeriveAt(began, "a"), leaked.Derive("a")) || !bytes.Equal(ring.DeriveAt(between, "a"), second) || string(must(ring.OpenToken("a", token))) != "cursor" {
+		t.Error("a rotation changed the secrets of what began before it")
+	}
+	third := ring.DeriveAt(ring.Newest().CreatedAt.Add(Settle), "a")
+	if bytes.Equal(second, leaked.DeriveAt(between, "a")) || bytes.Equal(third, second) || bytes.Equal(third, leaked.Derive("a")) {
+		t.Error("a rotation brought no new root")
+	}
+	if _, err := leaked.OpenToken("a", token); !errors.Is(err, ErrAltered) {
+		t.Errorf("the earlier ring opens a later token: %v", err)
 	}
 }
 

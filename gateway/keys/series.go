@@ -3,6 +3,7 @@ package keys
 import (
 	"crypto/cipher"
 	"encoding/binary"
+	"time"
 )
 
 // A value of a series is its format, its cipher, a nonce, the ciphertext and a tag.
@@ -12,7 +13,7 @@ const (
 )
 
 // Series seals many values for one purpose under one derived key, and binds each to its place. No
-// rotation changes that key, so it is for what is kept only briefly, or has left the node.
+// rotation wraps those values again, so it is for what is kept only briefly, or has left the node.
 type Series struct {
 	cipher cipher.AEAD
 	header []byte
@@ -21,11 +22,11 @@ type Series struct {
 // Series starts one. Its values are opened by an Opener.
 func (r *Ring) Series(purpose string) *Series {
 	number := cipherNumber(r.Newest().Cipher)
-	return &Series{r.derived(number, purpose), []byte{seriesFormat, number}}
+	return &Series{newCipher(number, r.DeriveAt(time.Now(), seriesPurpose(number, purpose))), []byte{seriesFormat, number}}
 }
 
-func (r *Ring) derived(cipher byte, purpose string) cipher.AEAD {
-	return newCipher(cipher, r.Derive("series "+string(rune('0'+cipher))+" "+purpose))
+func seriesPurpose(cipher byte, purpose string) string {
+	return "series " + string(rune('0'+cipher)) + " " + purpose
 }
 
 // Append seals a value onto b.
@@ -33,12 +34,12 @@ func (s *Series) Append(b []byte, place uint64, plain []byte) []byte {
 	return sealRandom(s.cipher, append(b, s.header...), plain, binary.BigEndian.AppendUint64(nil, place))
 }
 
-// Opener opens the values of a Series, and derives its key once. It is for one goroutine.
+// Opener opens the values of a Series, and derives its keys once. It is for one goroutine.
 type Opener struct {
 	ring    *Ring
 	purpose string
 	number  byte
-	cipher  cipher.AEAD
+	ciphers []cipher.AEAD // one for each root
 }
 
 // Opener opens what a Series sealed for a purpose.
@@ -50,9 +51,17 @@ func (o *Opener) Open(place uint64, sealed []byte) ([]byte, error) {
 		return nil, ErrAltered
 	}
 	if sealed[1] != o.number {
-		o.number, o.cipher = sealed[1], o.ring.derived(sealed[1], o.purpose)
+		o.number, o.ciphers = sealed[1], nil
+		for _, key := range o.ring.DeriveAll(seriesPurpose(o.number, o.purpose)) {
+			o.ciphers = append(o.ciphers, newCipher(o.number, key))
+		}
 	}
-	return openRandom(o.cipher, sealed[seriesHeader:], binary.BigEndian.AppendUint64(nil, place))
+	for _, c := range o.ciphers {
+		if plain, err := openRandom(c, sealed[seriesHeader:], binary.BigEndian.AppendUint64(nil, place)); err == nil {
+			return plain, nil
+		}
+	}
+	return nil, ErrAltered
 }
 
 // Token seals a value that leaves the node, such as a cursor, and so must outlast every rotation.

@@ -19,8 +19,6 @@ import (
 
 const (
 	queueName = "keys"
-	// settle is how long after a rotation some gateway may still store a value under the key before.
-	settle    = 2 * keys.Recheck
 	saveEvery = 500 * time.Millisecond
 	waitOut   = 2 * time.Second
 )
@@ -62,12 +60,12 @@ type pass struct {
 }
 
 func (p *pass) advance(ctx context.Context, destroy bool) error {
-	db, settled := p.platform.DB, p.key.CreatedAt.Add(settle)
+	db, settled := p.platform.DB, p.key.CreatedAt.Add(keys.Settle)
 	if _, err := db.ExecContext(ctx, "INSERT INTO rotations (number) VALUES ($1) ON CONFLICT (number) DO NOTHING", p.key.Number); err != nil {
 		return err
 	}
 	select {
-	case <-time.After(min(time.Until(settled), settle)):
+	case <-time.After(min(time.Until(settled), keys.Settle)):
 	case <-ctx.Done():
 		return ctx.Err()
 	}

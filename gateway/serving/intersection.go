@@ -87,8 +87,10 @@ func (s *Service) resume(ctx context.Context, c *call) (*intersection, error) {
 	} else if data.Withdrawn || data.Epoch != current.Epoch || setName(sc, data) != held.Set {
 		return nil, ErrSession.New()
 	}
-	key, err := matching.NewKey(s.platform.Keys.Derive("intersection " + held.Set))
-	return &intersection{held.Set, sc, data, key}, err
+	// Sessions from before and after a rotation have different keys, and so must not share a set.
+	secret := s.platform.Keys.DeriveAt(time.UnixMilli(held.Expires).Add(-sessionLife), "intersection "+held.Set)
+	key, err := matching.NewKey(secret)
+	return &intersection{lake.Digest(secret), sc, data, key}, err
 }
 
 func (s *Service) evaluate(ctx context.Context, c *call) error {

@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
+	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/gateway/matching"
 	"github.com/catalogchain/catalogchain/gateway/serving"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
@@ -131,6 +133,16 @@ func TestIntersection(t *testing.T) {
 	all := slices.Collect(slices.Chunk(slices.Concat(tags, later, others), len(matching.Tag{})))
 	slices.SortFunc(all, slices.Compare)
 	same(t, len(slices.CompactFunc(all, slices.Equal)), 6)
+
+	// A rotation gives new sessions another key, and leaves those under way theirs.
+	c.Must(c.Keys.Rotate(keys.AES, keys.SHA256))
+	time.Sleep(keys.Settle + time.Millisecond)
+	rotated, fresh := open(other)
+	same(t, slices.Equal(fresh, others), false)
+	for _, session := range []matching.Session{third, rotated} {
+		shared, _, err := session.Intersect(t.Context(), as(other), inputs[:2])
+		same(t, []any{shared, err}, "[[true false] <nil>]")
+	}
 
 	same(t, intersect(second), "[[] 0 grant.quota]")
 	evaluate := func(code, token, element string) {

@@ -45,7 +45,7 @@ func (s *Service) newScope(p *sharing.Permit, columns lake.Columns) (*scope, err
 	for _, column := range v.Columns {
 		sc.names = append(sc.names, append(tabular.AppendJSON(nil, column.Name), ':'))
 	}
-	sc.ids, err = aes.NewCipher(s.platform.Keys.Derive("row ids " + p.Grant.Id))
+	sc.ids, err = aes.NewCipher(s.platform.Keys.DeriveAt(p.Applied, "row ids "+p.Grant.Id))
 	return sc, err
 }
 

@@ -163,7 +163,7 @@ func (s *Service) compileCopy(permit *Permit, spec view.Spec) (*view.View, error
 		return nil, err
 	}
 	spec.Filter, spec.Masks, spec.Marked = nil, nil, nil
-	v, err := view.Compile(columns, spec, s.viewSecret(permit.Grant.Id))
+	v, err := view.Compile(columns, spec, s.secretsIn(permit).view())
 	if err == nil {
 		v.Digest = lake.Digest([]byte(v.Digest + permit.Scope()))
 	}

@@ -26,7 +26,7 @@ var ErrEarlierWork = fault.Define(fault.Conflict, "erasure.waiting",
 // View compiles what a permit shows. An erased row leaves no change to send, so each erasure gives the
 // view another digest, and whoever holds rows of the old one gets them all afresh.
 func (s *Service) View(permit *Permit, columns lake.Columns, spec view.Spec) (*view.View, error) {
-	v, err := view.Compile(columns, spec, s.viewSecret(permit.Grant.Id))
+	v, err := view.Compile(columns, spec, s.secretsIn(permit).view())
 	if erasures := permit.Resource.GetErasures(); err == nil && erasures > 0 {
 		v.Digest = lake.Digest(fmt.Append(nil, v.Digest, " ", erasures))
 	}

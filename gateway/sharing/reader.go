@@ -109,7 +109,7 @@ func (s *Service) Read(ctx context.Context, permit *Permit, reading Reading) (*R
 	}
 	r.Columns, r.Mark = r.view.Columns, markOf(records, r.view.Digest)
 	if reading.table != nil {
-		r.holding = lake.NewHolding(s.holdingKey(permit.Grant.Id), r.Columns)
+		r.holding = lake.NewHolding(s.secretsIn(permit).holding(), r.Columns)
 	}
 	switch {
 	case reading.Since == nil && len(records) == 0:

@@ -100,6 +100,10 @@ func (s *Service) CheckTable(ctx context.Context, p access.Principal, id string,
 	if err != nil {
 		return Checked{}, err
 	}
+	own, err := s.secretsOf(view.Grant)
+	if err != nil {
+		return Checked{}, err
+	}
 	claim := Claim{Confirm: confirm}
 	err = s.destinations.WithDatabase(ctx, d, func(session *source.Session) error {
 		return sink.ReadTable(ctx, session, view.Table, func(held *sink.Held) error {
@@ -110,7 +114,7 @@ func (s *Service) CheckTable(ctx context.Context, p access.Principal, id string,
 				return rules.ErrNotAsDelivered.New(id)
 			}
 			claim.Delivery = held.Delivery
-			claim.Digest, err = held.Holding(ctx, s.holdingKey(view.Grant), sink.SealOf(s.dataKey(view.Grant, record.Key)))
+			claim.Digest, err = held.Holding(ctx, own.holding(), sink.SealOf(own.data(record.Key)))
 			return err
 		})
 	})
@@ -140,7 +144,11 @@ func (s *Service) Salts(ctx context.Context, p access.Principal, id string) (Sal
 	if view.State == Recorded {
 		return Salts{}, rules.ErrOtherNode.New()
 	}
-	seed, key := s.seed(id), s.holdingKey(view.Grant)
+	own, err := s.secretsOf(view.Grant)
+	if err != nil {
+		return Salts{}, err
+	}
+	seed, key := own.seed(id), own.holding()
 	salts := Salts{Seed: hex.EncodeToString(seed[:]), Rows: view.Rows, RowRoot: view.RowRoot}
 	if view.Holding != "" {
 		salts.HoldingKey = hex.EncodeToString(key[:])

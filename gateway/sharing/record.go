@@ -22,7 +22,7 @@ func (r *Reader) Send(ctx context.Context, id string, write func(*lake.Row) erro
 		Watermark: r.service.watermark(r.permit, r.reading).Digest(),
 	}
 	tree := lake.Tree{Algorithm: r.service.platform.Lake.Algorithm()}
-	salts := lake.NewSalts(r.service.seed(id))
+	salts := lake.NewSalts(r.service.secretsIn(r.permit).seed(id))
 	work := []func(*lake.Row){func(row *lake.Row) { tree.Add(&lake.Row{Values: row.Values, Op: row.Op, Salt: salts.Next()}) }}
 	var holding lake.Holding
 	if r.holding != nil {
@@ -117,14 +117,4 @@ func (s *Service) recorded(ctx context.Context, id string) (*ledgerpb.Delivery, 
 		return nil, err
 	}
 	return records[0].GetDelivery(), nil
-}
-
-// seed gives a delivery's salts. It follows from the node's keys, so it outlasts the file.
-func (s *Service) seed(delivery string) [32]byte {
-	return [32]byte(s.platform.Keys.Derive("delivery salts " + delivery))
-}
-
-// holdingKey keeps other members, who read every block, from testing guesses at a table's rows.
-func (s *Service) holdingKey(grant string) [32]byte {
-	return [32]byte(s.platform.Keys.Derive("holding " + grant))
 }

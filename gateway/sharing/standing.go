@@ -38,6 +38,8 @@ type Permit struct {
 	Resource         *ledgerpb.Resource
 	ResourceRevision uint64
 	Norms            rules.Norms
+	// Applied is when the grant was applied for, which says under which root its secrets are.
+	Applied time.Time
 	// Spec has the items, both row filters, and every mask, those by default included.
 	Spec view.Spec
 	// Elsewhere is true on the consumer's node for data that another holds. That one applies the Spec.
@@ -78,6 +80,9 @@ func readStanding(id string, read readRecords) (*Permit, error) {
 	if p.Grant, p.Revision = record.GetGrant(), record.GetRevision(); p.Grant == nil {
 		return nil, cmp.Or[error](failure, fault.ErrNotFound.New(rules.GrantNoun, id))
 	}
+	if p.Revision == 1 { // the index may not have it yet
+		p.Applied = time.UnixMilli(record.Stamp.GetTime())
+	}
 	code := p.Grant.Entry
 	records := all(ledgerpb.AgencyKey(p.Grant.Consumer), ledgerpb.EntryKey(code), ledgerpb.ResourceKey(code), ledgerpb.NegativeKey(code), ledgerpb.BackflowKey(code))
 	p.Consumer, p.Entry = records[0].GetAgency(), records[1].GetEntry()
@@ -106,6 +111,13 @@ func (s *Service) fromLedger(ctx context.Context, id string) (*Permit, error) {
 	p, err := readStanding(id, func(keys ...string) ([]*ledgerpb.Record, error) { return s.platform.Ledger.Read(ctx, keys...) })
 	if err != nil {
 		return nil, err
+	}
+	if p.Revision > 1 {
+		own, err := s.secretsOf(id)
+		if err != nil {
+			return nil, err
+		}
+		p.Applied = own.applied
 	}
 	if p.refusal = cmp.Or(p.refusal, p.checkHeldBy(s.platform.NodeID)); p.refusal != nil {
 		return p, nil //nolint:nilerr // the permit carries its refusal

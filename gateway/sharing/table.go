@@ -60,7 +60,7 @@ func (s *Service) sendTable(ctx context.Context, r *request, permit *Permit, ses
 		if err != nil {
 			return err
 		}
-		if seal, err = sink.NewSeal(s.dataKey(r.grant, key.ID), recipient); err != nil {
+		if seal, err = sink.NewSeal(s.secretsIn(permit).data(key.ID), recipient); err != nil {
 			return err
 		}
 	}
@@ -82,11 +82,6 @@ func (s *Service) planTable(ctx context.Context, r *request, permit *Permit, hol
 		until, err = s.recorded(ctx, r.Replays)
 	}
 	return Reading{Since: MarkOf(held), Until: MarkOf(until), Identify: true, Watermark: true, table: &tableReading{permit.exposed(), held}}, err
-}
-
-// dataKey encrypts a grant's sensitive values in tables, for as long as the consumer keeps one key.
-func (s *Service) dataKey(grant, key string) [32]byte {
-	return [32]byte(s.platform.Keys.Derive("table values " + grant + " " + key))
 }
 
 func (r *Reader) structure() sink.Structure {

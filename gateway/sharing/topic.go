@@ -125,7 +125,7 @@ func (s *Service) sendTopic(ctx context.Context, r *request, permit *Permit) err
 			return err
 		}
 	}
-	return sink.NewParts(rows.Columns, broker.MaxMessage).Write(r.record, s.seed(r.id), rows.Rows(ctx), func(part int, message []byte) (err error) {
+	return sink.NewParts(rows.Columns, broker.MaxMessage).Write(r.record, s.secretsIn(permit).seed(r.id), rows.Rows(ctx), func(part int, message []byte) (err error) {
 		if last.Delivery != r.id || part > last.Part {
 			_, err = topic.Append(ctx, message)
 		}

@@ -20,9 +20,6 @@ var ErrCarrier = fault.Define(fault.Invalid, "watermark.item",
 	"%.40q cannot carry a hidden mark; that takes a granted text, time or number of fixed places that leaves unmasked and is no key or code",
 	"%.40q 无法承载隐式水印；须为已授权且不脱敏的文本、时间或定点数值，且不是主键或代码")
 
-// viewSecret keys a grant's pseudonyms and watermarks.
-func (s *Service) viewSecret(grant string) []byte { return s.platform.Keys.Derive("view " + grant) }
-
 // watermark gives the value of a reading's declared column, if it has one.
 func (s *Service) watermark(permit *Permit, reading Reading) watermark.Mark {
 	if !reading.Watermark {
@@ -36,7 +33,7 @@ func (s *Service) Watermark(permit *Permit) watermark.Mark {
 	if permit.Grant.Terms.GetUnmarked() {
 		return ""
 	}
-	return watermark.New(s.viewSecret(permit.Grant.Id), permit.Grant.Id)
+	return watermark.New(s.secretsIn(permit).view(), permit.Grant.Id)
 }
 
 // CarriesMark reports whether an item's values can take a hidden mark. A code would become another, or none.
@@ -132,19 +129,23 @@ func (s *Service) marksOf(x *index.Reader, item index.Item) (marks []watermark.H
 			names = append(names, grant.Terms.GetHiddenMark()...)
 		}
 	}
-	if names == nil {
+	if names == nil || err != nil {
 		return nil, err
 	}
 	grant := item.GetGrant()
+	own, err := s.secretsOf(grant.Id)
+	if err != nil {
+		return nil, err
+	}
 	for number := uint32(1); ; number++ {
 		version := x.Record(ledgerpb.VersionKey(grant.Entry, number)).GetVersion()
 		if version == nil {
-			return marks, err
+			return marks, nil
 		}
 		for _, column := range view.Columns(version.Content.GetItems()) {
 			if !slices.Contains(names, column.Name) || !watermark.Carries(column) {
 				continue
-			} else if mark := watermark.NewHidden(s.viewSecret(grant.Id), column); !slices.Contains(marks, mark) {
+			} else if mark := watermark.NewHidden(own.view(), column); !slices.Contains(marks, mark) {
 				marks = append(marks, mark)
 			}
 		}

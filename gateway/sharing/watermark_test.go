@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/simplifiedchinese"
@@ -17,6 +18,7 @@ import (
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
+	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/tabular"
@@ -172,6 +174,18 @@ func TestWatermarks(t *testing.T) {
 	}
 	c.traced("too few rows", provider, other[:20].csv())
 	c.traced("by its consumer", c.consumer.Cataloger, other.csv())
+
+	// A rotation changes no grant's marks, and a later grant's do not follow from the earlier root.
+	c.Must(c.Keys.Rotate(keys.AES, keys.SHA256))
+	time.Sleep(keys.Settle + time.Millisecond)
+	late := approve(sharing.Terms{HiddenMark: carriers})
+	c.Restart()
+	same(t, c.sheetOf(hiding).csv(), hidden.csv()...)
+	rotated := c.sheetOf(late)
+	c.traced("after a rotation", provider, rotated.csv(), late+" column", late+" hidden")
+	if rotated[1][4] == string(watermark.New(c.Keys.Derive("view "+late), late)) {
+		t.Error("the first root still gives a new grant's mark")
+	}
 
 	// Marks outlast the leave for them, and the grant.
 	c.step(c.provider.Approver, hiding, sharing.Step{Action: rules.Restrict, Reason: "不再需要", Terms: &sharing.Terms{HiddenMark: []string{}}})
