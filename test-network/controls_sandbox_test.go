@@ -266,6 +266,15 @@ func (s sandboxes) review(a *analyst, grant string) (waiting string) {
 	provider.Run("", "trace", harness.File(t, "result.csv", left)).Want(t, 0, grant)
 	who.CLI("receipt", "get", s.code, "--record", "result/"+result, "-o", filepath.Join(t.TempDir(), "receipt.json"))
 
+	// The node's own check reads the file. One from outside has no digest for it, and says so.
+	auditor := s.As(access.Auditor, "").In(t)
+	auditor.Run("", "audit", "check").Want(t, 0, "Checked      the files of 1 sandbox results")
+	s.Verify().Want(t, 0, "Not checked  the files of 1 sandbox results")
+	t.Run("an altered result", func(t *testing.T) {
+		(&audited{sharedEntry: s.sharedEntry}).reseal(t, sure(filepath.Glob(filepath.Join(s.Dir, "lake", "blobs", "results", result+"*")))(t)[0], func(plain []byte) { plain[len(plain)/2] ^= 1 })
+		auditor.In(t).Run("", "audit", "check").Want(t, 1, "DAMAGED", "result/"+result)
+	})
+
 	// The node reads a view with no more rights than its author has.
 	a.want("CREATE VIEW reader AS SELECT rolsuper OR rolcreaterole OR rolcreatedb AS mighty FROM pg_roles WHERE rolname = session_user", "")
 	refused := submit("work.reader")

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 	"github.com/catalogchain/catalogchain/test-network/brokers"
 	"github.com/catalogchain/catalogchain/test-network/databases"
@@ -46,7 +47,7 @@ func TestControls(t *testing.T) {
 	_ = t.Run("collection", c.collectEveryWay) && t.Run("erasure", c.eraseAResident) && t.Run("nothing in clear", c.findNothing) &&
 		t.Run("rotation", c.rotate) && t.Run("nothing in clear afterwards", c.findNothing)
 	c.Stop()
-	c.Verify().Want(t, 0)
+	c.Verify().Want(t, 0, "anchors of compliance reports")
 }
 
 func (c *controlsCity) findNothing(t *testing.T) {
@@ -54,9 +55,19 @@ func (c *controlsCity) findNothing(t *testing.T) {
 	if found := harness.Search(t, c.Dir, nil, wanted...); found != nil {
 		t.Errorf("in the data folder: %q", found)
 	}
-	for _, text := range wanted {
-		if strings.Contains(c.Log(), text) {
-			t.Errorf("the log has %q", text)
+	// These are encrypted or in memory, so the search passes them, and people who may read no row see them.
+	auditor := c.As(access.Auditor, "").In(t)
+	for place, shown := range map[string]string{
+		"the server's log": c.Log(), "the activity log": auditor.CLI("audit", "export", "-o", "-"), "the log of calls": auditor.Get("/calls?limit=1000").String(),
+		"the metrics": string(auditor.Download("GET /metrics", nil)), "a compliance report": c.Reviewer.In(t).Call("POST /compliance", nil).String(),
+	} {
+		if shown == "" {
+			t.Errorf("%s is empty", place)
+		}
+		for _, text := range wanted {
+			if strings.Contains(shown, text) {
+				t.Errorf("%s has %q", place, text)
+			}
 		}
 	}
 }

@@ -71,7 +71,7 @@ func (s *Service) verifyNode(ctx context.Context, id int64, checkpoint, last str
 	}
 	conn, height, slowly := s.platform.Ledger.Conn(), s.platform.Index.Head().Height, rate.Sometimes{Interval: time.Second}
 	return Verify(ctx, Subject{
-		Dir: s.platform.Dir, Lake: s.platform.Lake, Node: s.platform.NodeID, Holds: s.holds,
+		Dir: s.platform.Dir, Lake: s.platform.Lake, Node: s.platform.NodeID, Holds: s.holds, Notes: s.platform.Notes,
 		Chain: PeerChain(ctx, conn), Peer: conn, Chaincode: conn.Chaincode, Checkpoint: checkpoint, Last: last,
 		Progress: func(r *Report) {
 			slowly.Do(func() {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/notes"
 	"github.com/catalogchain/catalogchain/network/blocks"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -40,6 +41,8 @@ type Subject struct {
 	Earlier func(founder bool) Chain
 	// Holds, if set, reports whether the node's database agrees with one of its anchors.
 	Holds func(context.Context, *ledgerpb.Anchor) (bool, error)
+	// Notes, if set, are the node's.
+	Notes *notes.Store
 
 	// Evidence, if set, is held against the chain.
 	Evidence *Evidence

@@ -67,13 +67,7 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 		}
 		v.Deliveries++
 		recorded["blobs/"+name] = true
-		blob, err := v.Lake.OpenBlob(ctx, name, item.GetDelivery().GetFile())
-		if err == nil {
-			err = blob.Close()
-		} else if kept, failure := v.Lake.HasBlob(ctx, name); !kept { // the server has just swept it
-			err = failure
-		}
-		return v.foundIn(ctx, PartLake, item, err)
+		return v.foundIn(ctx, PartLake, item, v.checkBlob(ctx, name, item.GetDelivery().GetFile()))
 	})
 	if err != nil {
 		return err
@@ -94,7 +88,7 @@ func (v *verification) checkLake(ctx context.Context, whole bool) error {
 	if gone > 0 {
 		v.skipped(say("%d delivered files that the lake no longer keeps", "数据湖已不再保存的 %d 个交付文件", gone))
 	}
-	if err := errors.Join(v.checkCopies(ctx, recorded), v.checkLogs(ctx, recorded)); err != nil || !whole {
+	if err := errors.Join(v.checkCopies(ctx, recorded), v.checkResults(ctx, recorded), v.checkLogs(ctx, recorded)); err != nil || !whole {
 		return err
 	}
 	return v.noteUnrecorded(ctx, recorded)

@@ -60,7 +60,8 @@ func (v *verification) checkLogs(ctx context.Context, recorded map[string]bool) 
 		v.skipped(say("that searches lead to every line of the logs; the server's own check covers it", "检索能否找到每一行日志（由服务器自检核验）"))
 	}
 	if inDatabase > 0 {
-		v.skipped(say("%d anchors whose events are in the database; the server's own check covers them", "%d 条事件存于数据库的锚定记录（由服务器自检核验）", inDatabase))
+		v.skipped(say("%d anchors of compliance reports, risk assessments and reports of no rows, which are in the database; the server's own check covers them",
+			"%d 条合规报告、风险评估及无数据对账记录的锚定记录，其内容存于数据库（由服务器自检核验）", inDatabase))
 	}
 	if journals, _ := filepath.Glob(filepath.Join(v.Dir, "logs", "*", "*.journal")); len(journals) > 0 { // the pattern is sound
 		v.skipped(say("the latest lines of the logs, which have no anchor yet: %s", "尚未锚定的最新日志：%s", strings.Join(journals[:min(len(journals), 3)], ", ")))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/notes"
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/sink"
@@ -33,7 +34,15 @@ var (
 		"专库结果 %s 的文件已不再提供：已过期、未获放行、数据已被依法删除，或授权已收窄、已终止")
 )
 
-func blobName(result string) string { return "results/" + result }
+// BlobName is where the lake keeps a result's file.
+func BlobName(result string) string { return "results/" + result }
+
+// FileDigest gives the digest that a result's record holds its file to, or "" if the node lacks the note.
+func FileDigest(ctx context.Context, from *notes.Store, result *ledgerpb.SandboxResult) (string, error) {
+	var said statement
+	_, err := from.Get(ctx, result.GetStatement(), &said)
+	return said.File, err
+}
 
 // file is the node's own record of a result's file.
 type file struct {
@@ -86,7 +95,7 @@ func (s *Service) offer(ctx context.Context, result Result) (offer, error) {
 	return offer{
 		sharing.File{Name: sink.FileName(said.Table, result.ID, ".csv"), Type: tabular.CSV.ContentType(), Size: said.Size}, record.State, f.scope,
 		func(ctx context.Context) (io.ReadCloser, error) {
-			return s.platform.Lake.OpenBlob(ctx, blobName(result.ID), said.File)
+			return s.platform.Lake.OpenBlob(ctx, BlobName(result.ID), said.File)
 		},
 	}, nil
 }
@@ -182,7 +191,7 @@ func (s *Service) Rows(ctx context.Context, p access.Principal, id string, r pag
 
 // removeFile deletes the file before its row, so that none is left without one.
 func (s *Service) removeFile(ctx context.Context, id string) error {
-	if err := s.platform.Lake.RemoveBlob(ctx, blobName(id)); err != nil {
+	if err := s.platform.Lake.RemoveBlob(ctx, BlobName(id)); err != nil {
 		return err
 	}
 	_, err := s.platform.DB.ExecContext(ctx, "DELETE FROM sandbox_files WHERE id = $1", id)

@@ -123,7 +123,7 @@ func (s *Service) writeFile(ctx context.Context, permit *sharing.Permit, b box, 
 		return 0, err
 	}
 	defer session.Disconnect()
-	blob, err := s.platform.Lake.CreateBlob(ctx, blobName(id))
+	blob, err := s.platform.Lake.CreateBlob(ctx, BlobName(id))
 	if err != nil {
 		return 0, err
 	}
@@ -156,7 +156,7 @@ func (s *Service) connectReader(ctx context.Context, b box, permit *sharing.Perm
 	if err != nil {
 		return nil, err
 	}
-	secret := hex.EncodeToString(s.platform.Keys.Derive("sandbox reader " + b.grant))
+	secret := hex.EncodeToString(s.platform.Keys.DeriveAt(time.Now(), "sandbox reader "+b.grant))
 	password, err := withPassword(secret)
 	if err == nil {
 		err = s.exec(ctx, b.environment, "", alter(b.reader(), admitting(leaseOf(permit))+password))
