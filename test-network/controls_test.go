@@ -110,7 +110,7 @@ func (c *controlsCity) collectEveryWay(t *testing.T) {
 	pulled, ca := f.publish("管控接口", items()...), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: own.Certificate().Raw})
 	c.secrets = append(c.secrets, rand.Text())
 	f.user.Run("Bearer "+c.secrets[len(c.secrets)-1]+"\n", "interface", "register", pulled, "--name", "查询", "--url", own.URL, "--ca", harness.File(t, "ca.pem", string(ca)),
-		"--document", harness.File(t, "use.md", "查询"), "--rows-path", "list", "--secret").Want(t, 0)
+		"--document", harness.File(t, "use.md", "查询"), "--rows-path", "list", "--paging", "none", "--secret").Want(t, 0)
 	f.user.Await("/tasks/"+f.user.CLIJSON("interface", "start", pulled, "--schedule", "day").Text("id")+"/batches", "items.0.accepted=1", "items.0.set_aside=1")
 
 	// These rows are collected in clear, and must not stay so once their grade is raised.
