@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/client"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 	"github.com/catalogchain/catalogchain/test-network/fabrictest"
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
@@ -188,7 +190,8 @@ func (b *backedUp) behindTheLedger(archive string) {
 	t, n := b.t, b.node
 	b.pushes.drained()
 	b.erase("002")
-	lost, _ := sharedList(t, n, b.provider, 3)
+	lost, table := sharedList(t, n, b.provider, 3)
+	unknown := b.pushes.start(t, true)
 	n.Stop()
 
 	dir, flags := place(t), []string{"--later-ledger", n.Dir}
@@ -209,6 +212,17 @@ func (b *backedUp) behindTheLedger(archive string) {
 		t.Errorf("the erased entry is damaged:\n%s", report)
 	}
 	b.writeOff(copied, lost)
+
+	// Collection goes on: in a task that the backup knows, in one that it does not, and after one whose settings are lost.
+	clerk, program := copied.As(access.Cataloger, b.provider.ID), copied.Anonymous()
+	program.Token = b.pushes.secret
+	push := program.Call("POST /push", client.Bytes(b.pushes.datas(`{"id": 9999, "name": "恢复之后"}`)))
+	clerk.Await(b.pushes.path+"/pushes/"+push.Text("id"), "state=collected")
+	task := clerk.Get("/ledger/records?key=" + ledgerpb.BatchKey(lost, 1)).Text("items.0.content.task")
+	clerk.CLIJSON("task", "upload", task, harness.File(t, "rows.csv", table)).Want(t, "batch.number=2", "batch.accepted=3")
+	clerk.Get(unknown.path).Want(t, "entry="+unknown.code)
+	clerk.Call("POST "+unknown.path+"/close", nil)
+	clerk.CLI("push", "start", unknown.code, "--application", "登记系统")
 }
 
 // writeOff settles a lost batch, which takes the auditor, the node and the batch's provider.
