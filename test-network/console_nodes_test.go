@@ -27,7 +27,7 @@ func TestConsoleNodes(t *testing.T) {
 	b.Press("停止")
 	b.Expect("已停止")
 	b.Open("/nodes/transfers")
-	b.Expect("原批次文件")
+	b.Expect("按授权提取")
 	b.Look("nodes-transfers")
 	b.Open("/nodes/backflows")
 	b.Click("设置回流")

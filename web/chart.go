@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-analyze/charts"
 	"golang.org/x/text/width"
@@ -43,6 +44,7 @@ const (
 	barHeight, barMargins  = 26, 44
 	columnHeight           = 170
 	maxChartLabel          = 18 // characters
+	maxAxisText            = 72 // characters of all the labels under a line
 )
 
 var (
@@ -85,6 +87,8 @@ func (c chart) draw() (template.HTML, error) {
 				axis.Min = new(min(math.Floor(slices.Min(known)), 99))
 			}
 		}
+	} else if c.Kind != chartBar { // counts, which have no fractions
+		axis.Max, axis.LabelCount, axis.PreferNiceIntervals = new(4*roundStep(slices.Max(known)/4)), 5, nil
 	}
 	categories := charts.CategoryAxisOption{Labels: labels, LabelFontStyle: chartFont}
 	options := charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: chartWidth, Height: lineHeight}
@@ -97,7 +101,6 @@ func (c chart) draw() (template.HTML, error) {
 	var err error
 	switch c.Kind {
 	case chartColumn:
-		axis.Max, axis.LabelCount, axis.PreferNiceIntervals = new(4*roundStep(slices.Max(known)/4)), 5, nil
 		categories.LabelCount, categories.BoundaryGap = len(labels), new(true)
 		for _, one := range values {
 			for i, value := range one {
@@ -122,6 +125,9 @@ func (c chart) draw() (template.HTML, error) {
 			ValueAxis: []charts.ValueAxisOption{axis}, SeriesList: charts.NewSeriesListBar(values, charts.BarSeriesOption{Label: label}),
 		})
 	default:
+		if utf8.RuneCountInString(strings.Join(labels, " ")) <= maxAxisText { // the library would drop some, at uneven steps
+			categories.LabelCount = len(labels)
+		}
 		err = p.LineChart(charts.LineChartOption{
 			Theme: chartTheme(), Padding: charts.NewBox(8, 12, 16, 4), XAxis: categories,
 			YAxis: []charts.ValueAxisOption{axis}, SeriesList: charts.NewSeriesListLine(values),

@@ -3,6 +3,7 @@ package web
 import (
 	"encoding/xml"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -29,5 +30,14 @@ func TestChartsKeepTextAsTextAndHaveNoInlineStyle(t *testing.T) {
 	}
 	if svg, err := (chart{Labels: labels[:1], Series: []series{{"a", []float64{math.NaN()}}}}).draw(); svg != "" || err != nil {
 		t.Errorf("a chart without values: %q, %v", svg, err)
+	}
+}
+
+func TestAnAxisOfCountsHasNoFractions(t *testing.T) {
+	for _, kind := range []chartKind{chartLine, chartColumn} {
+		svg, err := chart{Kind: kind, Labels: []string{"a", "b"}, Series: []series{{"calls", []float64{0, 1}}}}.draw()
+		if fraction := regexp.MustCompile(`>\d+\.\d+</text>`).FindString(string(svg)); err != nil || fraction != "" || !strings.Contains(string(svg), ">1</text>") {
+			t.Errorf("%v, %q: %s", err, fraction, svg)
+		}
 	}
 }

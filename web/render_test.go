@@ -46,6 +46,17 @@ func TestTemplatesKeepToTheContentSecurityPolicy(t *testing.T) {
 	}
 }
 
+// A browser breaks a date at its hyphens.
+func TestDatesInTablesStayOnOneLine(t *testing.T) {
+	bare := regexp.MustCompile(`<td>{{(when|date) [^}]*}}</td>`)
+	names, _ := fs.Glob(templateFiles, "templates/*/*.html")
+	for _, name := range names {
+		if body, _ := templateFiles.ReadFile(name); bare.Match(body) {
+			t.Errorf("%s has %s without the class nowrap", name, bare.Find(body))
+		}
+	}
+}
+
 func TestEveryIconInUseIsDrawn(t *testing.T) {
 	sprite, _ := staticFiles.ReadFile("static/icons.svg")
 	var used []string

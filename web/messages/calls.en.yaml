@@ -41,9 +41,9 @@ calls.type: Type
 calls.description: Description
 calls.key: Key
 calls.masked: Masked
-calls.values_about: Every value is a JSON string or null. Each answer says in batch which data it is from, and in set_aside how many rows failed their checks.
-calls.row_about: "Give one key for each of: {{.Key}}. If there is no such row within the grant, row is null."
+calls.values_about: Every value is a JSON string or null. In each answer, "batch" says which data it is from, and "set_aside" how many rows failed their checks.
+calls.row_about: "Give one key for each of: {{.Key}}. If there is no such row within the grant, \"row\" is null."
 calls.row_by_id: The entry has no key, or the grant does not give it in clear. A row can be read again by the id that a page gave it.
-calls.rows_about: Pass next as cursor until an answer has a checkpoint in its place. All pages show the data as it was at the first.
-calls.changes_about: Give the last checkpoint, or a batch's number, as since. Each change is a put or a delete; a row that leaves the grant's scope is a delete.
+calls.rows_about: Pass "next" as "cursor" until an answer has a "checkpoint" in its place. All pages show the data as it was at the first.
+calls.changes_about: Give the last checkpoint, or a batch's number, as "since". Each change is a put or a delete; a row that leaves the grant's scope is a delete.
 calls.proxy_about: The node asks the provider's own interface, and applies the grant's items, row scope and masks to its answer.

@@ -42,7 +42,7 @@ erasure.event.withdraw: Withdrawn
 erasure.event.erase: Rows erased
 erasure.event.finish: Finished
 erasure.event.clear: Copies deleted
-retention.title: Front machine clean-up
+retention.title: Clean-up at source
 retention.about: Once a day the node deletes, on the front machine, the rows and files that were collected long enough ago and still equal what the lake holds.
 retention.keep_days: Days to keep
 retention.keep_days_hint: Leave it empty to switch clean-up off.

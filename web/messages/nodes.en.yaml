@@ -31,7 +31,7 @@ nodes.last: Latest
 nodes.no_transfers: No data has passed between nodes yet. It does when an agency fetches data under a grant on another node's entry.
 nodes.form: Sent as
 nodes.forms.stored: Stored files
-nodes.forms.extract: Filtered and masked
+nodes.forms.extract: Granted rows
 nodes.digest: Digest
 nodes.received: Acknowledged
 nodes.flows: Standing grants

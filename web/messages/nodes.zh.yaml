@@ -31,7 +31,7 @@ nodes.last: 最近传输
 nodes.no_transfers: 节点之间还没有传输过数据。部门凭授权获取其他节点的数据时，会在此留下记录。
 nodes.form: 传输形式
 nodes.forms.stored: 原批次文件
-nodes.forms.extract: 过滤脱敏后
+nodes.forms.extract: 按授权提取
 nodes.digest: 摘要
 nodes.received: 确认收到
 nodes.flows: 持续同步
