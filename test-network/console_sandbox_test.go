@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/catalogchain/catalogchain/test-network/browser"
+	"github.com/catalogchain/catalogchain/test-network/databases"
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
 
@@ -13,7 +14,7 @@ import (
 func TestConsoleSandbox(t *testing.T) {
 	t.Parallel()
 	c := newSharingCity(t, "--http")
-	db, _ := sandboxServer(t)
+	db, _ := databases.Sandbox(t)
 	b, e, who := browser.Start(t, c.URL), c.publish(t), c.Consumer.Cataloger
 	e.collect("rows.csv", residents)
 	grant := e.decide(e.apply("sandbox", harness.Fields{"environment": "development"}), "approve", nil)

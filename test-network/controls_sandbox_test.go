@@ -19,15 +19,6 @@ import (
 
 func init() { controlsParts["sandbox"] = controlsSandbox }
 
-// sandboxServer starts a server as its operator must leave it, and gives its registration.
-func sandboxServer(t *testing.T) (*databases.Server, harness.Fields) {
-	t.Helper()
-	db := databases.PostgreSQL(t)
-	db.Exec(t, `CREATE ROLE keeper LOGIN CREATEDB CREATEROLE PASSWORD 'keeper secret';
-		REVOKE CONNECT ON DATABASE postgres, template1 FROM PUBLIC; GRANT CONNECT ON DATABASE postgres TO keeper`)
-	return db, harness.Fields{"host": db.Host, "port": db.Port, "user": "keeper", "password": "keeper secret", "ca": db.CA}
-}
-
 // analyst is a consumer at a SQL prompt.
 type analyst struct {
 	t     *testing.T
@@ -131,7 +122,7 @@ func (s sandboxes) in(t *testing.T) sandboxes {
 }
 
 func controlsSandbox(t *testing.T, c *sharingCity) {
-	db, server := sandboxServer(t)
+	db, server := databases.Sandbox(t)
 	s, who, reviewer := sandboxes{c.publish(t), db}, c.Consumer.Cataloger.In(t), c.Reviewer.In(t)
 	s.collect("rows.csv", residents+"003,王五,,310115,10,无\n")
 

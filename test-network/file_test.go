@@ -64,16 +64,8 @@ func newDepot(t *testing.T, flags ...string) depot {
 	return depot{front: f}
 }
 
-func serverFields(name string, files *databases.FileServer) harness.Fields {
-	s, c := files.Settings, files.Credentials
-	return harness.Fields{
-		"name": name, "kind": s.Kind, "host": s.Host, "port": s.Port, "host_key": s.HostKey, "ca": s.CA,
-		"user": c.User, "password": c.Password, "private_key": c.PrivateKey,
-	}
-}
-
 func (d depot) on(files *databases.FileServer) depot {
-	d.files, d.server = files, d.user.Call("POST /file-servers", serverFields(d.t.Name(), files)).Text("id")
+	d.files, d.server = files, d.user.Call("POST /file-servers", files.Registration(d.t.Name())).Text("id")
 	return d
 }
 

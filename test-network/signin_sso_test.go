@@ -5,10 +5,8 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"encoding/pem"
-	"io"
 	"maps"
 	"net/http"
-	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
 	"strings"
@@ -90,47 +88,14 @@ func (p *signOnProvider) redeem(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(harness.Fields{"access_token": "unused", "token_type": "Bearer", "id_token": oidctest.SignIDToken(s.key, "1", oidc.EdDSA, string(text))})
 }
 
-// cookieClient keeps cookies as a browser does, and follows no redirect.
-type cookieClient struct {
-	*http.Client
-	t *testing.T
-}
-
-func newCookieClient(t *testing.T) cookieClient {
-	jar, _ := cookiejar.New(nil)
-	return cookieClient{&http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, t}
-}
-
-// visit posts the form, if there is one, and ends the test unless the answer has the status. It
-// returns where the answer leads, or else its body.
-func (c cookieClient) visit(status int, address string, form url.Values) string {
-	c.t.Helper()
-	send := c.Get
-	if form != nil {
-		send = func(address string) (*http.Response, error) { return c.PostForm(address, form) }
-	}
-	response, err := send(address)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, _ := io.ReadAll(response.Body) // a short one fails the caller's check
-	if response.StatusCode != status {
-		c.t.Fatalf("%s: %d, want %d\n%s", address, response.StatusCode, status, body)
-	} else if status == http.StatusSeeOther {
-		return response.Header.Get("Location")
-	}
-	return string(body)
-}
-
 func (p *signOnProvider) signsIn(t *testing.T, n *harness.Node) {
 	const onward, refused = http.StatusSeeOther, http.StatusUnauthorized
-	newCookieClient(t).visit(http.StatusServiceUnavailable, n.URL+"/sso", nil)
+	harness.NewVisitor(t).Visit(http.StatusServiceUnavailable, n.URL+"/sso", nil)
 	n.Admin.In(t).Call("POST /allowed-hosts", harness.Fields{"network": "127.0.0.1"})
 	auditor := n.NewUser(access.Auditor, "").In(t)
-	setOut := func(s signOn) (browser cookieClient, back string) {
-		browser = newCookieClient(t)
-		page, _ := url.Parse(browser.visit(onward, n.URL+"/sso?next=/findings", nil))
+	setOut := func(s signOn) (browser harness.Visitor, back string) {
+		browser = harness.NewVisitor(t)
+		page, _ := url.Parse(browser.Visit(onward, n.URL+"/sso?next=/findings", nil))
 		s.query = page.Query()
 		return browser, p.grant(s)
 	}
@@ -141,22 +106,22 @@ func (p *signOnProvider) signsIn(t *testing.T, n *harness.Node) {
 		return signOn{claims: claims}
 	}
 	browser, back := setOut(person(nil))
-	page := n.URL + browser.visit(onward, back, nil)
-	browser.visit(onward, n.URL+"/account", nil)
-	browser.visit(refused, page, url.Values{"username": {auditor.Username}, "password": {auditor.Password}})
-	browser.visit(onward, page, url.Values{"username": {auditor.Username}, "password": {auditor.Password}, "code": {auditor.Phone.Code()}})
+	page := n.URL + browser.Visit(onward, back, nil)
+	browser.Visit(onward, n.URL+"/account", nil)
+	browser.Visit(refused, page, url.Values{"username": {auditor.Username}, "password": {auditor.Password}})
+	browser.Visit(onward, page, url.Values{"username": {auditor.Username}, "password": {auditor.Password}, "code": {auditor.Phone.Code()}})
 	auditor.Get("/me").Want(t, "sso=true")
 
 	browser, back = setOut(person(nil))
-	newCookieClient(t).visit(refused, back, nil)
-	if next := browser.visit(onward, back, nil); next != "/findings" || !strings.Contains(browser.visit(http.StatusOK, n.URL+next, nil), auditor.Username) {
+	harness.NewVisitor(t).Visit(refused, back, nil)
+	if next := browser.Visit(onward, back, nil); next != "/findings" || !strings.Contains(browser.Visit(http.StatusOK, n.URL+next, nil), auditor.Username) {
 		t.Errorf("signing on led to %s, or to another account", next)
 	}
-	browser.visit(refused, back, nil)
+	browser.Visit(refused, back, nil)
 
 	browser, back = setOut(person(harness.Fields{"amr": []string{"pwd"}}))
-	browser.visit(refused, n.URL+browser.visit(onward, back, nil), url.Values{"code": {"000000"}})
-	browser.visit(onward, n.URL+"/account", nil)
+	browser.Visit(refused, n.URL+browser.Visit(onward, back, nil), url.Values{"code": {"000000"}})
+	browser.Visit(onward, n.URL+"/account", nil)
 
 	forged := person(nil)
 	_, forged.key, _ = ed25519.GenerateKey(nil)
@@ -165,16 +130,16 @@ func (p *signOnProvider) signsIn(t *testing.T, n *harness.Node) {
 		person(harness.Fields{"exp": 1}), person(harness.Fields{"aud": []string{providerClient, "another"}, "azp": "another"}),
 	} {
 		browser, back = setOut(wrong)
-		browser.visit(refused, back, nil)
+		browser.Visit(refused, back, nil)
 	}
 	browser, back = setOut(person(nil))
-	browser.visit(refused, strings.Replace(back, "state=", "state=x", 1), nil)
+	browser.Visit(refused, strings.Replace(back, "state=", "state=x", 1), nil)
 	// One browser's code under another's state fails on the verifier.
 	browser, back = setOut(person(nil))
 	_, others := setOut(person(nil))
-	browser.visit(refused, others[:strings.Index(others, "&")]+back[strings.Index(back, "&"):], nil)
+	browser.Visit(refused, others[:strings.Index(others, "&")]+back[strings.Index(back, "&"):], nil)
 
 	n.Admin.In(t).CLI("account", "disable", auditor.Username)
 	browser, back = setOut(person(nil))
-	browser.visit(http.StatusForbidden, back, nil)
+	browser.Visit(http.StatusForbidden, back, nil)
 }
