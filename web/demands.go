@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
-	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 )
 
@@ -56,16 +56,10 @@ func showDemand(r *request) error {
 	if err != nil {
 		return err
 	}
-	var entries []option
+	var entries []catalog.Hit
 	if r.who.Agency != "" && r.who.Agency == demand.Provider {
-		shared, err := r.gw.Sharing.Responsibilities(r.ctx, r.who, sharing.ListFilter{Agency: demand.Provider, Request: page.Request{Limit: page.MaxLimit}})
-		if err != nil {
+		if entries, err = ownEntries(r, rules.StatePublished, ""); err != nil {
 			return err
-		}
-		for _, line := range shared.Items {
-			if line.Entry != "" {
-				entries = append(entries, option{line.Entry, line.Name})
-			}
 		}
 	}
 	if err := r.fill(dict("revision", demand.Revision, "provider", demand.Provider)); err != nil {

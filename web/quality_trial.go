@@ -3,9 +3,7 @@ package web
 import (
 	"cmp"
 
-	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
-	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/quality"
@@ -20,17 +18,13 @@ func init() {
 }
 
 func showTrial(r *request) error {
-	if err := r.who.Require(access.Cataloger, access.Approver); err != nil {
-		return err
-	}
-	all := page.Request{Limit: page.MaxLimit}
-	own, err := r.gw.Catalog.Search(r.ctx, r.who, catalog.Query{Agency: r.who.Agency, Level: rules.LevelData, Request: all})
+	own, err := ownEntries(r, "", "")
 	if err != nil {
 		return err
 	}
 	databases := []option{}
 	if r.who.Is(access.Cataloger) {
-		found, err := r.gw.Sources.List(r.ctx, r.who, all)
+		found, err := r.gw.Sources.List(r.ctx, r.who, page.Request{Limit: page.MaxLimit})
 		if err != nil {
 			return err
 		}
@@ -38,7 +32,7 @@ func showTrial(r *request) error {
 			databases = append(databases, option{s.ID, s.Name})
 		}
 	}
-	return r.render("quality/check", dict("Entries", own.Entries, "Sources", databases))
+	return r.render("quality/check", dict("Entries", own, "Sources", databases))
 }
 
 func tryFile(r *request) error {

@@ -7,9 +7,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
-	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/collection"
-	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/gateway/tabular"
 )
@@ -44,15 +42,12 @@ func showTasks(r *request) error {
 	return r.render("tasks/list", dict("Tasks", tasks, "States", collection.TaskStates))
 }
 
-// collectable lists the entries that the caller may start a task on.
+// collectable lists the latest entries that the caller may start a task on.
 func collectable(r *request) (any, error) {
 	if err := r.who.Require(access.Cataloger); err != nil {
 		return nil, err
 	}
-	published, err := r.gw.Catalog.Search(r.ctx, r.who, catalog.Query{
-		Agency: r.who.Agency, Level: rules.LevelData, State: rules.StatePublished, Request: page.Request{Limit: page.MaxLimit},
-	})
-	return published.Entries, err
+	return ownEntries(r, rules.StatePublished, "")
 }
 
 func showNewTask(r *request) error {

@@ -14,6 +14,17 @@ function latest(show) {
   };
 }
 
+// A list of the agency's entries follows what is typed in its fields.
+for (const list of all("datalist[data-own]")) {
+  const search = latest((html) => {
+    all("option:not([data-keep])", list).forEach((option) => option.remove());
+    list.insertAdjacentHTML("beforeend", html);
+  });
+  document.addEventListener("input", ({ target }) => {
+    if (target.list === list) search(`/entries/own?state=${list.dataset.own}&q=${encodeURIComponent(target.value)}`);
+  });
+}
+
 // Chips: tags are typed, and entries are picked from a search.
 for (const field of all("[data-chips]")) {
   const input = field.querySelector("input[type=text]");
