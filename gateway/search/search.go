@@ -132,7 +132,9 @@ func (r *run) search(s *segment, docs *docSet) {
 	for i := range misses {
 		matched.or(&misses[i].docs)
 	}
-	r.matcher.match(s, r.words, &matched)
+	if len(r.words) > 0 {
+		r.matcher.match(s, r.words, &matched)
+	}
 
 	docs.and(&matched)
 	r.total += docs.len()
@@ -141,18 +143,38 @@ func (r *run) search(s *segment, docs *docSet) {
 		misses[i].docs.and(&matched)
 		r.count(s, &misses[i].docs, func(facet string) bool { return facet == misses[i].facet })
 	}
-	if r.top.size == 0 {
+	if r.top.size > 0 {
+		r.offer(s, docs)
+	}
+}
+
+func (r *run) offer(s *segment, docs *docSet) {
+	offer, sorted := func(doc int) bool { return r.top.offer(0, s.Orders[doc], &s.IDs[doc]) }, s.byOrder
+	if r.Sort == ByID {
+		offer, sorted = func(doc int) bool { return r.top.offer(0, 0, &s.IDs[doc]) }, s.byID
+	} else if r.Sort == ByRelevance && len(r.words) > 0 {
+		for doc := range docs.descending {
+			r.top.offer(r.matcher.rank(s, doc), s.Orders[doc], &s.IDs[doc])
+		}
 		return
 	}
-	// Later documents tend to be newer, so going backwards raises the bar early.
-	for doc := range docs.descending {
-		switch r.Sort {
-		case ByRelevance:
-			r.top.offer(r.matcher.rank(s, doc), s.Orders[doc], &s.IDs[doc])
-		case ByOrder:
-			r.top.offer(0, s.Orders[doc], &s.IDs[doc])
-		case ByID:
-			r.top.offer(0, 0, &s.IDs[doc])
+	if sorted == nil || docs.len() <= r.top.size {
+		// Later documents tend to be newer and to have later ids, so this raises the bar early.
+		order := docs.descending
+		if r.Sort == ByID {
+			order = docs.ascending
+		}
+		for doc := range order {
+			offer(doc)
+		}
+		return
+	}
+	room := r.top.size
+	for _, doc := range sorted() {
+		if docs.has(int(doc)) {
+			if room--; !offer(int(doc)) || room == 0 {
+				return
+			}
 		}
 	}
 }
@@ -181,6 +203,19 @@ func (r *run) count(s *segment, docs *docSet, wanted func(facet string) bool) {
 	if len(r.counts) == 0 || docs.empty() {
 		return
 	}
+	add := func(id int, n func() int) {
+		if l := &s.Labels[id]; !l.Audience && r.counts[l.Name] != nil && wanted(l.Name) {
+			if n := n(); n > 0 {
+				r.counts[l.Name][l.Value] += n
+			}
+		}
+	}
+	if docs.len() >= denseDocs { // then it is quicker to go by label than by document
+		for id := range s.Labels {
+			add(id, func() int { return s.HasLabel.among(uint16(id), docs) })
+		}
+		return
+	}
 	r.tally = append(r.tally[:0], make([]int32, len(s.Labels))...)
 	tally := r.tally
 	for doc := range docs.ascending {
@@ -189,8 +224,8 @@ func (r *run) count(s *segment, docs *docSet, wanted func(facet string) bool) {
 		}
 	}
 	for id, n := range tally {
-		if l := &s.Labels[id]; n > 0 && !l.Audience && r.counts[l.Name] != nil && wanted(l.Name) {
-			r.counts[l.Name][l.Value] += int(n)
+		if n > 0 {
+			add(id, func() int { return int(n) })
 		}
 	}
 }

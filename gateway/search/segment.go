@@ -1,6 +1,10 @@
 package search
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"sync"
+)
 
 const (
 	segmentValues = 1<<16 - 1 // distinct terms, and distinct labels
@@ -75,6 +79,8 @@ type segment struct {
 	dead     int
 	termIDs  map[string]uint16 // dropped when the segment is sealed
 	labelIDs map[label]uint16
+	// Once it is sealed, these give its documents as a query without words sorts them.
+	byOrder, byID func() []uint16
 }
 
 func newSegment() *segment {
@@ -168,6 +174,19 @@ func (s *segment) seal() {
 	s.HasTerm.seal(len(s.TermKinds))
 	s.HasLabel.seal(len(s.Labels))
 	s.termIDs = nil
+	s.byOrder = s.sorted(func(doc uint16) hit { return hit{order: s.Orders[doc], id: s.IDs[doc]} })
+	s.byID = s.sorted(func(doc uint16) hit { return hit{id: s.IDs[doc]} })
+}
+
+func (s *segment) sorted(as func(doc uint16) hit) func() []uint16 {
+	return sync.OnceValue(func() []uint16 {
+		docs := make([]uint16, len(s.IDs))
+		for i := range docs {
+			docs[i] = uint16(i)
+		}
+		slices.SortFunc(docs, func(a, b uint16) int { return compareHits(as(a), as(b)) })
+		return docs
+	})
 }
 
 // labelled returns the documents that have any of the values, as labels otherwise equal to like.

@@ -138,6 +138,21 @@ func (r *relation) mark(value uint16, set *docSet) {
 	}
 }
 
+// among counts the documents of a set that have a value.
+func (r *relation) among(value uint16, set *docSet) (n int) {
+	docs := r.docs(value)
+	if len(docs) >= denseDocs && r.dense != nil {
+		for i, word := range r.dense[value] {
+			n += bits.OnesCount64(word & set[i])
+		}
+		return n
+	}
+	for _, doc := range docs {
+		n += int(set[doc>>6] >> (doc & 63) & 1)
+	}
+	return n
+}
+
 // denseDocs is where a set takes no more room than a list.
 const denseDocs = segmentDocs / 16
 

@@ -31,6 +31,7 @@ func (x *Index) Similar(name string, items []string, audience []string, limit in
 		visible := s.labelled(label{Audience: true}, audience)
 		docs.and(&visible)
 		l.compare(s, docs)
+		docs.and(&l.sharing)
 		for doc := range docs.descending {
 			if score := l.score(s, doc); score >= similarEnough {
 				best.offer(uint32(math.Round(score*scoreSteps)), s.Orders[doc], &s.IDs[doc])
@@ -48,6 +49,7 @@ func (x *Index) Similar(name string, items []string, audience []string, limit in
 type likeness struct {
 	pairs, items             []*literal
 	sharedPairs, sharedItems [segmentDocs]uint16
+	sharing                  docSet // those that share anything
 }
 
 func newLikeness(name string, items []string) *likeness {
@@ -72,14 +74,19 @@ func pairsIn(t text) int { return max(t.len()-1, min(t.len(), 1)) }
 func (l *likeness) compare(s *segment, docs *docSet) {
 	clear(l.sharedPairs[:])
 	clear(l.sharedItems[:])
+	l.sharing = docSet{}
 	for _, pair := range l.pairs {
-		s.Names.find(pair, docs, func(doc int, _ text) { l.sharedPairs[doc]++ })
+		s.Names.find(pair, docs, func(doc int, _ text) {
+			l.sharedPairs[doc]++
+			l.sharing.add(doc)
+		})
 	}
 	for _, item := range l.items {
 		s.Terms.find(item, nil, func(id int, term text) {
 			if s.TermKinds[id] == itemTerm && len(term) == len(item.word) {
 				for _, doc := range s.HasTerm.docs(uint16(id)) {
 					l.sharedItems[doc]++
+					l.sharing.add(int(doc))
 				}
 			}
 		})

@@ -29,17 +29,19 @@ type top struct {
 }
 
 // offer takes the id by its address, because most hits are turned away without it being read.
-func (t *top) offer(rank uint32, order int64, id *string) {
+// It reports whether it kept the hit.
+func (t *top) offer(rank uint32, order int64, id *string) bool {
 	if t.full && (rank < t.bar.rank || rank == t.bar.rank && order < t.bar.order) {
-		return
+		return false
 	}
 	h := hit{rank, order, *id}
 	if t.full && compareHits(h, t.bar) > 0 {
-		return
+		return false
 	}
 	if t.hits = append(t.hits, h); len(t.hits)/2 >= t.size {
 		t.bar, t.full = t.best()[t.size-1], true
 	}
+	return true
 }
 
 // best returns the hits in order.
