@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/catalogchain/catalogchain/gateway/inbox"
-	"github.com/catalogchain/catalogchain/gateway/page"
 )
 
 func init() {
@@ -16,11 +15,11 @@ func init() {
 
 // unread counts the notices behind the bell in the header.
 func (v *view) unread() int {
-	notices, err := v.gw.Inbox.List(v.ctx, v.who, inbox.Filter{Unread: true, Request: page.Request{Limit: 1}})
+	_, unread, err := v.gw.Inbox.Count(v.ctx, v.who)
 	if err != nil {
 		_ = v.fault(err) // logged; the page is still worth showing
 	}
-	return notices.Total
+	return unread
 }
 
 func showInbox(r *request) error {

@@ -125,19 +125,22 @@ func (s *Service) scan(row store.Row) (Account, error) {
 	err := row.Scan(&a.ID, &a.Username, &a.Name, &a.Role, &a.Agency, &a.Check, &a.password, &a.earlier, &a.identity,
 		&disabled, &created, &chosen, &seen, &a.Factor, &a.RecoveryLeft, &lockedUntil)
 	a.CreatedAt, a.PasswordAt, a.SeenAt, a.SSO = instant(created), instant(chosen), instant(seen), a.identity != ""
+	a.State = stateOf(disabled, a.password == "", a.Check != "", lockedUntil > s.now().UnixMilli())
+	return a, err
+}
+
+func stateOf(disabled, invited, pending, locked bool) State {
 	switch {
 	case disabled:
-		a.State = Disabled
-	case a.password == "":
-		a.State = Invited
-	case a.Check != "":
-		a.State = Pending
-	case lockedUntil > s.now().UnixMilli():
-		a.State = Locked
-	default:
-		a.State = Active
+		return Disabled
+	case invited:
+		return Invited
+	case pending:
+		return Pending
+	case locked:
+		return Locked
 	}
-	return a, err
+	return Active
 }
 
 // find reads an account by id or username. Ids have capital letters, which usernames never do.

@@ -19,11 +19,17 @@ func (s *Service) Census(ctx context.Context, p access.Principal) (Census, error
 	if err := p.Require(overseers...); err != nil {
 		return Census{}, err
 	}
-	all, err := store.All(ctx, s.db, s.scan, selectAccounts)
-	census := Census{len(all), map[access.Role]int{}, map[State]int{}}
-	for _, account := range all {
-		census.Roles[account.Role]++
-		census.States[account.State]++
-	}
+	census := Census{0, map[access.Role]int{}, map[State]int{}}
+	_, err := store.All(ctx, s.db, func(row store.Row) (count int, err error) {
+		var role access.Role
+		var disabled, invited, pending, locked bool
+		err = row.Scan(&role, &disabled, &invited, &pending, &locked, &count)
+		census.Total += count
+		census.Roles[role] += count
+		census.States[stateOf(disabled, invited, pending, locked)] += count
+		return count, err
+	}, `SELECT role, disabled, password = '', pending <> '',
+			username IN (SELECT username FROM sign_in_attempts WHERE attempts >= allowed AND expires_at > $1), count(*)
+		FROM accounts GROUP BY 1, 2, 3, 4, 5`, s.now().UnixMilli())
 	return census, err
 }

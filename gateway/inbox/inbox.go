@@ -93,6 +93,9 @@ func (s *Service) PostTx(ctx context.Context, tx *sql.Tx, notices ...Notice) err
 			fresh = append(fresh, n)
 		}
 	}
+	if err := countPosted(ctx, tx, fresh); err != nil {
+		return err
+	}
 	return s.forward(ctx, tx, fresh)
 }
 
@@ -118,22 +121,18 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 		n.Time = time.UnixMilli(at).UTC()
 		return n, err
 	}
-	return store.Page(ctx, s.platform.DB, f.Request, scan, `
+	total, unread, err := s.Count(ctx, p)
+	if err != nil {
+		return page.Of[Notice]{}, err
+	} else if f.Unread {
+		total = unread
+	}
+	// Asking for no more than there are ends the search for unread ones at the last.
+	r := f.Clamp()
+	notices, err := store.All(ctx, s.platform.DB, scan, `
 		SELECT id, at, kind, text_en, text_zh, entry, link, notice IS NOT NULL
 		FROM notices LEFT JOIN notices_read ON notice = id AND account = $1
-		WHERE agency = $2 AND role IN ('', $4) AND (notice IS NULL OR NOT $3) ORDER BY at DESC, id`, p.Account, Box(p), f.Unread, string(p.Role))
-}
-
-// MarkRead marks one notice as read by a principal, or all of them if id is empty.
-func (s *Service) MarkRead(ctx context.Context, p access.Principal, id string) error {
-	result, err := s.platform.DB.ExecContext(ctx, `
-		INSERT INTO notices_read (account, notice) SELECT $1, id FROM notices WHERE agency = $2 AND $3 IN (id, '')
-		ON CONFLICT (account, notice) DO UPDATE SET account = excluded.account`, p.Account, Box(p), id)
-	if err != nil || id == "" {
-		return err
-	}
-	if count, err := result.RowsAffected(); err != nil || count > 0 {
-		return err
-	}
-	return fault.ErrNotFound.New(fault.Text{EN: "notice", ZH: "通知"}, id)
+		WHERE agency = $2 AND role IN ('', $4) AND (notice IS NULL OR NOT $3) ORDER BY at DESC, id LIMIT $5 OFFSET $6`,
+		p.Account, Box(p), f.Unread, string(p.Role), min(r.Limit, max(total-r.Offset, 0)), r.Offset)
+	return page.Of[Notice]{Total: total, Items: notices}, err
 }
