@@ -20,7 +20,12 @@ var (
 
 // Attests reports whether a digest is one of those that a delivery's record has for its content.
 func Attests(delivery *ledgerpb.Delivery, digest string) bool {
-	return digest != "" && slices.Contains([]string{delivery.File, delivery.Plain, delivery.Holding, delivery.RowRoot}, digest)
+	return slices.Contains(Attested(delivery), digest)
+}
+
+// Attested lists the digests by which a delivery is known.
+func Attested(delivery *ledgerpb.Delivery) []string {
+	return slices.DeleteFunc([]string{delivery.File, delivery.Plain, delivery.Holding, delivery.RowRoot}, func(digest string) bool { return digest == "" })
 }
 
 // acknowledge is sent by the consumer's node, also after the grant has ended.

@@ -106,7 +106,7 @@ func (t *transaction) startTask(c *ledgerpb.Task) (*stored, error) {
 		t.putResource(StartTask, &ledgerpb.Resource{
 			Entry: entry.Code, Epoch: entry.Epoch, LastBatch: resource.GetLastBatch(),
 			Withdrawals: resource.GetWithdrawals(),
-Erasures: resource.GetErasures(), ErasedAt: resource.GetErasedAt(), Rewrites: resource.GetRewrites(), Plain: resource.GetPlain(),
+			Erasures:    resource.GetErasures(), ErasedAt: resource.GetErasedAt(), Rewrites: resource.GetRewrites(), Plain: resource.GetPlain(),
 		})
 	}
 	task := &ledgerpb.Task{Id: c.Id, Entry: entry.Code, Agency: entry.Agency, Source: c.Source, Mode: c.Mode, Epoch: entry.Epoch}

@@ -125,7 +125,7 @@ func (s *Service) List(_ context.Context, _ access.Principal, f Filter) (page.Of
 	found, text := page.Gather[Agency](f.Request), tabular.Key(f.Text)
 	for _, a := range all {
 		if (f.State == "" || f.State == a.State) && (a.Own || !f.Own) &&
-			(strings.Contains(tabular.Key(a.Name), text) || strings.Contains(a.ID, text)) {
+			(text == "" || strings.Contains(tabular.Key(a.Name), text) || strings.Contains(a.ID, text)) {
 			found.Add(a)
 		}
 	}

@@ -102,8 +102,8 @@ func (s *Service) Issue(ctx context.Context, p access.Principal, id string, in C
 // Grants returns the grants that name an application and have not ended, which are those that a
 // credential is worth issuing for. It checks no role.
 func (s *Service) Grants(app Application) (grants []*ledgerpb.Grant, err error) {
-	err = s.platform.Index.Since(index.GrantsOf(app.Agency), 0, func(item index.Item) error {
-		if g := item.GetGrant(); g.Terms.GetApp() == app.ID && g.Amendment == nil && rules.GrantOpen(g, s.Now().UnixMilli()) {
+	err = s.platform.Index.Since(index.GrantsNaming(app.ID), 0, func(item index.Item) error {
+		if g := item.GetGrant(); (g.Consumer == app.Agency || g.Provider == app.Agency) && g.Amendment == nil && rules.GrantOpen(g, s.Now().UnixMilli()) {
 			grants = append(grants, g)
 		}
 		return nil

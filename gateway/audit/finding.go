@@ -186,12 +186,10 @@ func (s *Service) Findings(ctx context.Context, who access.Principal, in Finding
 	if problem := rules.FindingStates.Check(in.State); problem != nil {
 		return page.Of[Finding]{}, problem.At("state")
 	}
-	reader := s.platform.Index.Reader()
-	items, err := s.platform.Index.Page(index.Findings, in.Request, func(item index.Item) bool {
-		f := item.GetFinding()
-		return f.State == cmp.Or(in.State, f.State) && seesFinding(who, f, reader)
-	})
-	if err := cmp.Or(err, reader.Err); err != nil {
+	items, err := s.platform.Index.Select(index.Shelf{Kind: index.Findings, Party: who.Agency}, in.Request, func(g index.Group) bool {
+		return cmp.Or(in.State, g.State) == g.State && (who.Is(Overseers...) || who.Role.InAgency())
+	}, nil)
+	if err != nil {
 		return page.Of[Finding]{}, err
 	}
 	return page.Map(items, func(item index.Item) (Finding, error) { return s.findingOf(ctx, who, item) })

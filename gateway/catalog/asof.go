@@ -46,14 +46,23 @@ func (s *Service) AsOf(_ context.Context, _ access.Principal, q PastQuery) (page
 		return page.Of[PastEntry]{}, err
 	}
 	text, found := []byte(strings.TrimSpace(q.Text)), page.Gather[PastEntry](q.Request)
-	err = s.platform.Index.AsOf(instant, func(e index.Published) {
-		if (q.Agency != "" && q.Agency != string(e.Agency)) || (q.Level != "" && q.Level != string(e.Level)) || !bytes.Contains(e.Name, text) {
-			return
-		}
-		found.AddLazily(func() PastEntry {
-			return PastEntry{Code: string(e.Code), Name: string(e.Name), Level: string(e.Level), Version: e.Version, Agency: string(e.Agency)}
+	// The whole catalog at the end of a day is counted already.
+	day := index.DayOf(instant)
+	counted := len(text) == 0 && q.Agency+q.Level == "" && index.DayOf(instant.Add(time.Millisecond)) > day
+	total, err := s.platform.Index.PublishedOn(day)
+	if err == nil && (!counted || total > 0) {
+		err = s.platform.Index.AsOf(instant, func(e index.Published) bool {
+			if (q.Agency == "" || q.Agency == string(e.Agency)) && (q.Level == "" || q.Level == string(e.Level)) && bytes.Contains(e.Name, text) {
+				found.AddLazily(func() PastEntry {
+					return PastEntry{Code: string(e.Code), Name: string(e.Name), Level: string(e.Level), Version: e.Version, Agency: string(e.Agency)}
+				})
+			}
+			return !counted || !found.Full()
 		})
-	})
+	}
+	if counted {
+		found.Total = max(found.Total, total)
+	}
 	if err != nil {
 		return page.Of[PastEntry]{}, err
 	}

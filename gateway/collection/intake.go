@@ -24,7 +24,7 @@ type Holder interface {
 }
 
 func (s *Service) checkClosable(ctx context.Context, task *ledgerpb.Task, entry *ledgerpb.Entry) error {
-	if holder, ok := s.pullers[task.Source].(Holder); ok && (stateOf(task, entry) == Open || stateOf(task, entry) == Paused) {
+	if holder, ok := s.pullers[task.Source].(Holder); ok && (rules.TaskState(task, entry) == Open || rules.TaskState(task, entry) == Paused) {
 		return holder.Holds(ctx, task.Id)
 	}
 	return nil
@@ -50,7 +50,7 @@ func (s *Service) Settings(ctx context.Context, task string, into any) error {
 func (s *Service) Wake(ctx context.Context, id string) error {
 	x := s.Index.Reader()
 	task := x.Record(ledgerpb.TaskKey(id)).GetTask()
-	if task == nil || stateOf(task, x.Record(ledgerpb.EntryKey(task.Entry)).GetEntry()) != Open {
+	if task == nil || rules.TaskState(task, x.Record(ledgerpb.EntryKey(task.Entry)).GetEntry()) != Open {
 		return x.Err
 	}
 	busy, err := store.Value[bool](s.DB.QueryRowContext(ctx, `SELECT failures > 0 AND next_at IS NOT NULL

@@ -139,7 +139,7 @@ func (s *Service) queueDue(ctx context.Context) error {
 	for _, d := range all {
 		x := s.Index.Reader()
 		task := x.Record(ledgerpb.TaskKey(d.task)).GetTask()
-		if task != nil && stateOf(task, x.Record(ledgerpb.EntryKey(task.Entry)).GetEntry()) == Open {
+		if task != nil && rules.TaskState(task, x.Record(ledgerpb.EntryKey(task.Entry)).GetEntry()) == Open {
 			r := pullRun(access.Node, task, Order{Trigger: Scheduled})
 			r.live = d.schedule == Realtime
 			_, x.Err = s.enqueue(ctx, r, nil)
@@ -173,7 +173,7 @@ func (s *Service) watch(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	switch stateOf(b.Task, entry.GetEntry()) {
+	switch rules.TaskState(b.Task, entry.GetEntry()) {
 	case Closed, Outdated:
 		return s.retire(ctx, b)
 	case Open:

@@ -18,11 +18,11 @@ import (
 
 // The states of a task. Only an open one takes data.
 const (
-	Open      = "open"
-	Paused    = "paused"
-	Suspended = "suspended" // the entry is offline
-	Outdated  = "outdated"  // the entry's structure has changed
-	Closed    = "closed"
+	Open      = rules.TaskOpen
+	Paused    = rules.TaskPaused
+	Suspended = rules.TaskSuspended
+	Outdated  = rules.TaskOutdated
+	Closed    = rules.TaskClosed
 )
 
 // TaskStates lists the states of a task.
@@ -177,39 +177,22 @@ func (s *Service) Tasks(_ context.Context, who access.Principal, q TaskQuery) (p
 	if q.State != "" && !slices.Contains(TaskStates, q.State) {
 		return page.Of[Task]{}, fault.ErrChoice.New(excerpt(q.State), strings.Join(TaskStates, ", ")).At("state")
 	}
-	x := s.Index.Reader()
-	var keep func(index.Item) bool
-	if q.State != "" || q.Entry != "" {
-		keep = func(item index.Item) bool {
+	var items page.Of[index.Item]
+	var err error
+	if q.Entry == "" {
+		items, err = s.Index.Select(index.Shelf{Kind: index.Tasks, Party: who.Agency}, q.Request, index.InState(q.State), nil)
+	} else {
+		x := s.Index.Reader()
+		items, err = s.Index.Page(index.TasksOf(catalog.ParseCode(q.Entry)), q.Request, func(item index.Item) bool {
 			entry := x.Record(ledgerpb.EntryKey(item.GetTask().Entry)).GetEntry()
-			return (q.State == "" || stateOf(item.GetTask(), entry) == q.State) && (!who.Role.InAgency() || entry.GetAgency() == who.Agency)
-		}
+			return (q.State == "" || rules.TaskState(item.GetTask(), entry) == q.State) && (!who.Role.InAgency() || entry.GetAgency() == who.Agency)
+		})
+		err = cmp.Or(err, x.Err)
 	}
-	list := index.Tasks
-	if q.Entry != "" {
-		list = index.TasksOf(catalog.ParseCode(q.Entry))
-	} else if who.Role.InAgency() {
-		list = index.TasksOf(who.Agency)
-	}
-	items, err := s.Index.Page(list, q.Request, keep)
-	if err := cmp.Or(err, x.Err); err != nil {
+	if err != nil {
 		return page.Of[Task]{}, err
 	}
 	return page.Map(items, s.showTask)
-}
-
-func stateOf(task *ledgerpb.Task, entry *ledgerpb.Entry) string {
-	switch {
-	case task.Closed:
-		return Closed
-	case task.Epoch != entry.GetEpoch():
-		return Outdated
-	case entry.GetOffline():
-		return Suspended
-	case task.Paused:
-		return Paused
-	}
-	return Open
 }
 
 func (s *Service) showTask(item index.Item) (Task, error) {
@@ -217,7 +200,7 @@ func (s *Service) showTask(item index.Item) (Task, error) {
 	entry := x.Record(ledgerpb.EntryKey(task.Entry)).GetEntry()
 	shown := Task{
 		ID: task.Id, Entry: task.Entry, EntryName: entry.GetLive().GetName(), Agency: entry.GetAgency(), AgencyName: x.AgencyName(entry.GetAgency()),
-		Source: task.Source, Mode: task.Mode, State: stateOf(task, entry), LastBatch: task.LastBatch, ChangedAt: item.Time(),
+		Source: task.Source, Mode: task.Mode, State: rules.TaskState(task, entry), LastBatch: task.LastBatch, ChangedAt: item.Time(),
 	}
 	return shown, x.Err
 }

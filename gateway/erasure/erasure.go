@@ -147,10 +147,16 @@ func (s *Service) List(_ context.Context, who access.Principal, f Filter) (page.
 	if err := who.Require(Readers...); err != nil {
 		return page.Of[Summary]{}, err
 	}
-	items, err := s.platform.Index.Page(index.ErasuresOf(catalog.ParseCode(f.Entry)), f.Request, func(item index.Item) bool {
-		e := item.GetErasure()
-		return cmp.Or(f.State, e.State) == e.State && (!who.Role.InAgency() || s.entry(e.Entry).GetAgency() == who.Agency)
-	})
+	var items page.Of[index.Item]
+	var err error
+	if f.Entry == "" {
+		items, err = s.platform.Index.Select(index.Shelf{Kind: index.Erasures, Party: who.Agency}, f.Request, index.InState(f.State), nil)
+	} else {
+		items, err = s.platform.Index.Page(index.ErasuresOf(catalog.ParseCode(f.Entry)), f.Request, func(item index.Item) bool {
+			e := item.GetErasure()
+			return cmp.Or(f.State, e.State) == e.State && (!who.Role.InAgency() || s.entry(e.Entry).GetAgency() == who.Agency)
+		})
+	}
 	if err != nil {
 		return page.Of[Summary]{}, err
 	}

@@ -70,12 +70,15 @@ func Items(block uint64, transactions []blocks.Transaction, chaincode string) (i
 // Extend is Apply for a caller that has checked the next block and has its items.
 func (x *Index) Extend(header *common.BlockHeader, items []Item) error {
 	head, number := x.Head(), header.Number
-	u := update{batch: x.db.NewBatch(), db: x.db, written: make(map[string]Item, len(items)), figures: map[string][]byte{}}
+	u := update{batch: x.db.NewBatch(), db: x.db, written: make(map[string]Item, len(items)), figures: map[string][]byte{}, counts: map[string]int{}}
 	defer func() { _ = u.batch.Close() }() // only returns its memory
 	for _, item := range items {
 		if err := u.add(item); err != nil {
 			return fmt.Errorf("block %d, transaction %s, key %s: %w", number, item.Place.Transaction, item.Key, err)
 		}
+	}
+	if err := u.shelveAll(); err != nil {
+		return fmt.Errorf("block %d: %w", number, err)
 	}
 	u.addTransactions(items)
 	head.Height, head.Hash = number+1, blocks.HeaderHash(header)
@@ -119,6 +122,7 @@ type update struct {
 	db      *pebble.DB
 	written map[string]Item   // which the database does not show yet
 	figures map[string][]byte // likewise
+	counts  map[string]int    // what the block adds to each list and group
 	changes []Change
 }
 
@@ -136,6 +140,7 @@ func (u *update) add(item Item) (err error) {
 	u.addLinks(item)
 	u.addPeriod(item)
 	u.addSources(item)
+	u.addFacts(item)
 	if err := cmp.Or(u.addCourse(item), u.addUse(item), u.addAsk(item)); err != nil {
 		return err
 	}
@@ -152,13 +157,14 @@ func (u *update) add(item Item) (err error) {
 	}
 	if before.Found() {
 		u.set(historyKey(item.Key, before.Revision), before.encode())
-		for _, key := range listings(before) {
-			u.delete(key)
+		for _, list := range listings(before) {
+			u.unfile(list.prefix(), before.position()+item.Key)
 		}
 	}
-	for _, key := range listings(item) {
-		u.set(key, nil)
+	for _, list := range listings(item) {
+		u.file(list.prefix(), item.position()+item.Key, nil)
 	}
+	u.rename(before.GetEntry(), item.GetEntry())
 	u.set(currentKeys+item.Key, item.encode())
 	u.written[item.Key] = item
 	u.changes = append(u.changes, Change{item, before.Record})

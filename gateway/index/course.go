@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -179,6 +180,9 @@ func (u *update) addCourse(item Item) error {
 	}
 	if next != last || stored == nil {
 		next.From = max(day, last.From) // another node's clock may be behind
+		if next.Published != last.Published {
+			err = cmp.Or(err, u.countPublished(next.From, next.Published))
+		}
 		c.Standings = append(slices.DeleteFunc(c.Standings, func(s Standing) bool { return s.From == next.From }), next)
 	}
 	u.setFigure(key, c.encode())

@@ -1,9 +1,27 @@
 package index
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
+)
 
 func namePrefix(agency, level, name string) string {
 	return nameKeys + agency + "\x00" + level + "\x00" + name + "\x00"
+}
+
+// rename files an entry under its owner and its proposed name. Either revision may be nil.
+func (u *update) rename(before, after *ledgerpb.Entry) {
+	key := func(e *ledgerpb.Entry) string {
+		return namePrefix(e.Agency, e.Level, rules.Proposed(e).GetName()) + e.Code
+	}
+	if before != nil {
+		u.delete(key(before))
+	}
+	if after != nil {
+		u.set(key(after), nil)
+	}
 }
 
 // Named returns the codes of an agency's entries of one level whose proposed version has this name.

@@ -16,7 +16,7 @@ import (
 )
 
 // format changes whenever the keys or values do. An index of another format is built again.
-const format = 4
+const format = 5
 
 // The first byte of each key says what it holds.
 const (
@@ -34,6 +34,12 @@ const (
 	partyKeys   = "y" // grant id: its provider and consumer
 	askKeys     = "q" // ledger key: the answers that were owed for it
 	txKeys      = "x" // transaction id: its block
+	shelfKeys   = "f" // kind, party, group, position, ledger key: for a grant, its end
+	shelvedKeys = "g" // ledger key: its position, and the groups that it is in
+	countKeys   = "z" // the prefix of a list or a group: its length
+	homeKeys    = "a" // agency: its node
+	grantedKeys = "b" // the id of a grant that has been active
+	dayKeys     = "d" // day: by how many the published entries changed
 )
 
 // Head says how far the index has got.
@@ -124,9 +130,13 @@ func get(from pebble.Reader, key string) ([]byte, error) {
 // scan visits the keys that start with prefix, without it, until visit returns false. What visit
 // is given is valid only during the call.
 func (x *Index) scan(prefix string, backwards bool, visit func(rest, value []byte) (bool, error)) error {
+	return scan(x.db, prefix, backwards, visit)
+}
+
+func scan(from pebble.Reader, prefix string, backwards bool, visit func(rest, value []byte) (bool, error)) error {
 	upper := []byte(prefix)
 	upper[len(upper)-1]++ // no prefix ends in 0xff
-	it, err := x.db.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: upper})
+	it, err := from.NewIter(&pebble.IterOptions{LowerBound: []byte(prefix), UpperBound: upper})
 	if err != nil {
 		return err
 	}

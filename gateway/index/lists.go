@@ -1,7 +1,9 @@
 package index
 
 import (
+	"cmp"
 	"encoding/binary"
+	"slices"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/page"
@@ -52,14 +54,27 @@ func AnchorsOf(grant string) List { return "anchors " + List(grant) }
 // PartsOf lists the anchors of one of a node's logs.
 func PartsOf(node, log string) List { return List("log " + node + " " + log) }
 
-// listings returns the keys that file a current record.
-func listings(item Item) []string {
-	var lists []List
-	var keys []string
+// CalledGrantsOf lists those of GrantsOf an agency that applications call.
+func CalledGrantsOf(agency string) List { return "called " + List(agency) }
+
+// GrantsNaming lists the grants whose terms name an application.
+func GrantsNaming(app string) List { return "app " + List(app) }
+
+// OnwardGrantsTo lists the grants whose data an agency may put into thematic entries.
+func OnwardGrantsTo(consumer string) List { return "onward " + List(consumer) }
+
+// DeliveriesAttesting lists the deliveries that have a digest.
+func DeliveriesAttesting(digest string) List { return "digest " + List(digest) }
+
+func resourceOf(entry string) List { return Resources + List(entry) }
+
+// listings returns the lists that a current record is in, each once.
+func listings(item Item) (lists []List) {
 	switch body := item.Body.(type) {
 	case *ledgerpb.Record_Entry:
-		entry := body.Entry
-		lists, keys = []List{Entries}, []string{namePrefix(entry.Agency, entry.Level, rules.Proposed(entry).GetName()) + entry.Code}
+		return []List{Entries}
+	case *ledgerpb.Record_Resource:
+		lists = []List{resourceOf(body.Resource.Entry)}
 	case *ledgerpb.Record_Finding:
 		lists = []List{Findings}
 	case *ledgerpb.Record_Erasure:
@@ -89,16 +104,30 @@ func listings(item Item) []string {
 	case *ledgerpb.Record_Negative:
 		lists = []List{Negatives}
 	case *ledgerpb.Record_Grant:
-		grant := body.Grant
-		lists = []List{Grants, GrantsOf(grant.Entry), GrantsOf(grant.Provider), GrantsOf(grant.Consumer)}
+		lists = listsOfGrant(body.Grant)
 	case *ledgerpb.Record_Delivery:
 		d := body.Delivery
 		lists = []List{Deliveries, DeliveriesOf(d.Entry), DeliveriesOf(d.Grant), DeliveriesOf(d.Provider), DeliveriesOf(d.Consumer)}
+		for _, digest := range rules.Attested(d) {
+			lists = append(lists, DeliveriesAttesting(digest))
+		}
 	}
-	for _, list := range lists {
-		keys = append(keys, list.prefix()+item.position()+item.Key)
+	slices.Sort(lists)
+	return slices.Compact(lists)
+}
+
+func listsOfGrant(grant *ledgerpb.Grant) []List {
+	lists := []List{Grants, GrantsOf(grant.Entry), GrantsOf(grant.Provider), GrantsOf(grant.Consumer)}
+	if rules.Called(grant.Mode) {
+		lists = append(lists, CalledGrantsOf(grant.Provider), CalledGrantsOf(grant.Consumer))
 	}
-	return keys
+	if app := grant.Terms.GetApp(); app != "" {
+		lists = append(lists, GrantsNaming(app))
+	}
+	if grant.Terms.GetOnward() {
+		lists = append(lists, OnwardGrantsTo(grant.Consumer))
+	}
+	return lists
 }
 
 func (l List) prefix() string { return listKeys + string(l) + "\x00" }
@@ -147,10 +176,12 @@ func (x *Index) Page(list List, r page.Request, keep func(Item) bool) (page.Of[I
 	keys := page.Gather[string](r)
 	err := x.scan(list.prefix(), true, func(rest, _ []byte) (bool, error) {
 		keys.Add(string(rest[positionSize:]))
-		return true, nil
+		return !keys.Full(), nil
 	})
-	if err != nil {
+	count, countErr := get(x.db, countKeys+list.prefix())
+	if err := cmp.Or(err, countErr); err != nil {
 		return page.Of[Item]{}, err
 	}
+	keys.Total = max(keys.Total, decodeCount(count)) // a block may have come in between
 	return page.Map(keys.Of, x.Get)
 }

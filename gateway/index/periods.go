@@ -35,14 +35,41 @@ func (u *update) addPeriod(item Item) {
 		append(value, entry.Agency+"\x00"+entry.Level+"\x00"+entry.Live.Name...))
 }
 
-// AsOf visits, in code order, the entries that were published at an instant.
-func (x *Index) AsOf(instant time.Time, visit func(Published)) error {
+func (u *update) countPublished(day Day, published bool) error {
+	key := string(binary.BigEndian.AppendUint32([]byte(dayKeys), uint32(day)))
+	stored, err := u.figure(key)
+	change, _ := binary.Varint(stored)
+	if published {
+		change++
+	} else {
+		change--
+	}
+	u.setFigure(key, binary.AppendVarint(nil, change))
+	return err
+}
+
+// PublishedOn counts the entries that were published at the end of a day.
+func (x *Index) PublishedOn(day Day) (count int, err error) {
+	err = x.scan(dayKeys, false, func(rest, value []byte) (bool, error) {
+		if Day(binary.BigEndian.Uint32(rest)) > day {
+			return false, nil
+		}
+		change, _ := binary.Varint(value)
+		count += int(change)
+		return true, nil
+	})
+	return count, err
+}
+
+// AsOf visits, in code order, the entries that were published at an instant, until visit returns false.
+func (x *Index) AsOf(instant time.Time, visit func(Published) bool) error {
+	more := true
 	var code, last []byte // the entry being read, and its last period that had begun by then
 	flush := func() {
-		if len(last) > 0 && binary.BigEndian.Uint32(last[8:]) != 0 {
+		if more && len(last) > 0 && binary.BigEndian.Uint32(last[8:]) != 0 {
 			agency, rest, _ := bytes.Cut(last[12:], []byte{0})
 			level, name, _ := bytes.Cut(rest, []byte{0})
-			visit(Published{code, agency, level, name, binary.BigEndian.Uint32(last[8:])})
+			more = visit(Published{code, agency, level, name, binary.BigEndian.Uint32(last[8:])})
 		}
 	}
 	err := x.scan(periodKeys, false, func(rest, value []byte) (bool, error) {
@@ -53,7 +80,7 @@ func (x *Index) AsOf(instant time.Time, visit func(Published)) error {
 		if int64(binary.BigEndian.Uint64(value)) <= instant.UnixMilli() {
 			last = append(last[:0], value...)
 		}
-		return true, nil
+		return more, nil
 	})
 	flush()
 	return err

@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 
 	"github.com/catalogchain/catalogchain/gateway/page"
@@ -91,6 +92,13 @@ func (r *Reader) Content(code string, version *ledgerpb.VersionRef) *ledgerpb.Co
 // AgencyName returns an agency's present name.
 func (r *Reader) AgencyName(id string) string {
 	return r.Record(ledgerpb.AgencyKey(id)).GetAgency().GetName()
+}
+
+// Granted reports whether a grant has ever been active.
+func (r *Reader) Granted(id string) bool {
+	mark, err := get(r.index.db, grantedKeys+id)
+	r.Err = cmp.Or(r.Err, err)
+	return mark != nil
 }
 
 // Event names one revision of a record about an entry.

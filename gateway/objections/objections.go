@@ -229,17 +229,35 @@ func (s *Service) List(ctx context.Context, who access.Principal, f Filter) (pag
 		return page.Of[Summary]{}, fault.From(problem).At("state")
 	}
 	x := s.platform.Index.Reader()
-	items, err := s.platform.Index.Page(index.ObjectionsOf(catalog.ParseCode(f.Entry)), f.Request, func(item index.Item) bool {
-		o := item.GetObjection()
-		if f.State != "" && o.State != f.State || standingOf(who, o, x) == stranger {
-			return false
+	var keep func(index.Item) bool
+	if f.Waiting {
+		keep = func(item index.Item) bool {
+			o := item.GetObjection()
+			return rules.MayStepObjection(o, s.platform.NodeID, ledger.Actor(who), nextStep[o.State], x.Record) == nil
 		}
-		return !f.Waiting || rules.MayStepObjection(o, s.platform.NodeID, ledger.Actor(who), nextStep[o.State], x.Record) == nil
-	})
+	}
+	var items page.Of[index.Item]
+	var err error
+	if f.Entry == "" {
+		items, err = s.platform.Index.Select(index.Shelf{Kind: index.Objections, Party: who.Agency}, f.Request, func(g index.Group) bool {
+			return cmp.Or(f.State, g.State) == g.State && (!f.Waiting || mayAwait(who, g))
+		}, keep)
+	} else {
+		items, err = s.platform.Index.Page(index.ObjectionsOf(catalog.ParseCode(f.Entry)), f.Request, func(item index.Item) bool {
+			o := item.GetObjection()
+			return cmp.Or(f.State, o.State) == o.State && standingOf(who, o, x) != stranger && (keep == nil || keep(item))
+		})
+	}
 	if err := cmp.Or(err, x.Err); err != nil {
 		return page.Of[Summary]{}, err
 	}
 	return page.Map(items, func(item index.Item) (Summary, error) { return s.summarize(ctx, who, item) })
+}
+
+// mayAwait reports whether any objection of a group can wait for a principal. The provider answers, and then the objector.
+func mayAwait(who access.Principal, g index.Group) bool {
+	step := nextStep[g.State]
+	return step == rules.ConfirmObjection && !who.Is(access.Auditor) || step != "" && who.Role.InAgency() && g.Provides
 }
 
 // nextStep has, for each open state, a step of the side whose turn it is.

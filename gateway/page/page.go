@@ -60,6 +60,9 @@ func Gather[T any](r Request) *Gatherer[T] {
 // Add counts the next row, and keeps it if it falls on the page.
 func (g *Gatherer[T]) Add(row T) { g.AddLazily(func() T { return row }) }
 
+// Full reports whether the page is, for a caller that knows the total some other way.
+func (g *Gatherer[T]) Full() bool { return len(g.Items) == g.request.Limit }
+
 // AddLazily is Add for a row that is costly to make.
 func (g *Gatherer[T]) AddLazily(row func() T) {
 	if g.Total >= g.request.Offset && len(g.Items) < g.request.Limit {

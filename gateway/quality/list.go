@@ -34,23 +34,21 @@ func (s *Service) Trend(_ context.Context, who access.Principal, code string, r 
 }
 
 // Overview pages the latest scores of each entry that has data: an agency's own, or all that a
-// reviewer or an auditor looks after.
+// reviewer or an auditor looks after. The data that changed last comes first.
 func (s *Service) Overview(_ context.Context, who access.Principal, r page.Request) (page.Of[Summary], error) {
 	if err := who.Require(readers...); err != nil {
 		return page.Of[Summary]{}, err
 	}
-	x, entries := s.platform.Index.Reader(), page.Gather[*ledgerpb.Entry](r)
-	err := s.platform.Index.Each(ledgerpb.ResourceKey(""), func(item index.Item) error {
-		entry := x.Record(ledgerpb.EntryKey(item.EntryCode())).GetEntry()
-		if entry != nil && item.GetResource().LastBatch > 0 && s.entries.Insider(who, entry) {
-			entries.Add(entry)
-		}
-		return x.Err
-	})
+	x, shelf := s.platform.Index.Reader(), index.Shelf{Kind: index.Resources, Party: index.PartyOf(who, s.platform.NodeID)}
+	resources, err := s.platform.Index.Select(shelf, r, index.InState(""), nil)
 	if err != nil {
 		return page.Of[Summary]{}, err
 	}
-	return page.Map(entries.Of, func(entry *ledgerpb.Entry) (Summary, error) {
+	return page.Map(resources, func(resource index.Item) (Summary, error) {
+		entry := x.Record(ledgerpb.EntryKey(resource.EntryCode())).GetEntry()
+		if entry == nil {
+			return Summary{Entry: resource.EntryCode()}, x.Err
+		}
 		item, err := s.latest(entry.Code)
 		if err != nil || !item.Found() {
 			return summarize(entry, new(ledgerpb.Batch), item.Time()), err

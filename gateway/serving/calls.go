@@ -95,7 +95,11 @@ func (s *Service) query(p access.Principal, f UsageFilter) (q trail.Query, err e
 		q.Subjects = []string{f.Grant}
 	case of != "":
 		q.Subjects = []string{}
-		err = s.platform.Index.Since(index.GrantsOf(of), 0, func(item index.Item) error {
+		grants := index.GrantsOf(of)
+		if of == p.Agency {
+			grants = index.CalledGrantsOf(of)
+		}
+		err = s.platform.Index.Since(grants, 0, func(item index.Item) error {
 			if grant := item.GetGrant(); rules.Called(grant.Mode) && sees(p, grant) {
 				q.Subjects = append(q.Subjects, grant.Id)
 			}

@@ -3,7 +3,6 @@ package sharing
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -47,15 +46,7 @@ func (s *Service) Consumption(ctx context.Context, p access.Principal, f Consump
 	if f.Days > 0 {
 		since = time.Now().AddDate(0, 0, -min(f.Days, 1<<16))
 	}
-	grants, err := s.platform.Index.Page(index.GrantsOf(cmp.Or(catalog.ParseCode(f.Entry), p.Agency)), f.Request, func(item index.Item) bool {
-		grant := item.GetGrant()
-		if !s.sees(p, x, grant.Provider, grant.Provider) {
-			return false
-		}
-		history, err := s.platform.Index.History(item.Key)
-		x.Err = cmp.Or(x.Err, err)
-		return slices.ContainsFunc(history, func(then index.Item) bool { return then.GetGrant().State == rules.GrantActive })
-	})
+	grants, err := s.everActive(p, x, f)
 	if err := cmp.Or(err, x.Err); err != nil {
 		return page.Of[Consumption]{}, err
 	}
@@ -89,5 +80,16 @@ func (s *Service) Consumption(ctx context.Context, p access.Principal, f Consump
 			}
 		}))
 		return u, cmp.Or(err, x.Err)
+	})
+}
+
+func (s *Service) everActive(p access.Principal, x *index.Reader, f ConsumptionFilter) (page.Of[index.Item], error) {
+	code := catalog.ParseCode(f.Entry)
+	if code == "" {
+		return s.platform.Index.Select(s.shelf(index.Grants, p), f.Request, func(g index.Group) bool { return g.Provides && g.Granted }, nil)
+	}
+	return s.platform.Index.Page(index.GrantsOf(code), f.Request, func(item index.Item) bool {
+		grant := item.GetGrant()
+		return s.sees(p, x, grant.Provider, grant.Provider) && x.Granted(grant.Id)
 	})
 }

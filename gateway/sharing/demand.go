@@ -178,15 +178,19 @@ func (s *Service) Demand(ctx context.Context, p access.Principal, id string) (De
 
 // Demands pages the demands that a principal may see, the latest change first.
 func (s *Service) Demands(ctx context.Context, p access.Principal, f DemandFilter) (page.Of[Demand], error) {
-	reader := s.platform.Index.Reader()
-	items, err := s.platform.Index.Page(index.Demands, f.Request, func(item index.Item) bool {
-		d := rules.CurrentDemand(item.GetDemand(), reader.Record)
-		return s.sees(p, reader, assignee(d), d.Consumer) && cmp.Or(f.State, d.State) == d.State && strings.Contains(d.Name, strings.TrimSpace(f.Text)) &&
-			(f.Side != AsConsumer || s.sees(p, reader, d.Consumer, d.Consumer)) &&
-			(f.Side != AsProvider || d.AssignedAt != 0 && s.sees(p, reader, d.Provider, d.Provider))
-	})
-	if err := cmp.Or(mayRead(p), err, reader.Err); err != nil {
+	items, err := s.platform.Index.Select(s.shelf(index.Demands, p), f.Request, func(g index.Group) bool {
+		return cmp.Or(f.State, g.State) == g.State && onSide(f.Side, g)
+	}, demandsNamed(f.Text))
+	if err := cmp.Or(mayRead(p), err); err != nil {
 		return page.Of[Demand]{}, err
 	}
 	return page.Map(items, func(item index.Item) (Demand, error) { return s.demandLine(ctx, p, item) })
+}
+
+// demandsNamed keeps those with a text in their names. Without one it is nil, and none need be read.
+func demandsNamed(text string) func(index.Item) bool {
+	if text = strings.TrimSpace(text); text == "" {
+		return nil
+	}
+	return func(item index.Item) bool { return strings.Contains(item.GetDemand().Name, text) }
 }

@@ -3,14 +3,16 @@ package sharing
 import (
 	"cmp"
 	"context"
-	"slices"
+	"math"
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/index"
+	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
 // The two sides of a grant.
@@ -19,8 +21,32 @@ const (
 	AsProvider = "provider"
 )
 
-// awaited are the steps without which an application goes no further.
-var awaited = []string{rules.Sign, rules.Approve, rules.Resubmit, rules.Remand}
+// awaited has, for each state, the step without which an application goes no further.
+var awaited = map[string]string{
+	rules.GrantApplied: rules.Sign, rules.GrantSigned: rules.Approve, rules.GrantReturned: rules.Resubmit, rules.GrantDisputed: rules.Remand,
+}
+
+// shelf holds the records of a kind that a principal sees.
+func (s *Service) shelf(kind index.List, p access.Principal) index.Shelf {
+	return index.Shelf{Kind: kind, Party: index.PartyOf(p, s.platform.NodeID)}
+}
+
+func onSide(side string, g index.Group) bool {
+	return (side != AsConsumer || g.Consumes) && (side != AsProvider || g.Provides)
+}
+
+// mayAwait reports whether any grant of a group can wait for a principal.
+func mayAwait(p access.Principal, g index.Group) bool {
+	like := &ledgerpb.Grant{State: g.State, ExpiresAt: math.MaxInt64}
+	if g.Provides {
+		like.Provider = p.Agency
+	}
+	if g.Consumes {
+		like.Consumer = p.Agency
+	}
+	_, err := rules.MayStepGrant(like, ledger.Actor(p), awaited[g.State], 0)
+	return err == nil
+}
 
 // Filter narrows the list of grants.
 type Filter struct {
@@ -37,20 +63,27 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 		return page.Of[Summary]{}, err
 	}
 	reader, now := s.platform.Index.Reader(), time.Now().UnixMilli()
-	list := index.GrantsOf(cmp.Or(catalog.ParseCode(f.Entry), p.Agency))
-	items, err := s.platform.Index.Page(list, f.Request, func(item index.Item) bool {
-		grant := item.GetGrant()
-		party, sided := map[string]string{AsConsumer: grant.Consumer, AsProvider: grant.Provider}[f.Side]
-		switch {
-		case !s.sees(p, reader, grant.Provider, grant.Consumer),
-			f.State != "" && f.State != rules.GrantState(grant, now),
-			sided && !s.sees(p, reader, party, party):
-			return false
-		case f.Waiting:
-			return slices.ContainsFunc(s.steps(p, reader, grant), func(step string) bool { return slices.Contains(awaited, step) })
+	var keep func(index.Item) bool
+	if f.Waiting {
+		actor := ledger.Actor(p)
+		keep = func(item index.Item) bool {
+			agency, err := rules.MayStepGrant(item.GetGrant(), actor, awaited[item.GetGrant().State], now)
+			return err == nil && (agency == p.Agency || s.ours(reader, agency))
 		}
-		return true
-	})
+	}
+	var items page.Of[index.Item]
+	var err error
+	if code := catalog.ParseCode(f.Entry); code == "" {
+		items, err = s.platform.Index.Select(s.shelf(index.Grants, p), f.Request, func(g index.Group) bool {
+			return cmp.Or(f.State, g.State) == g.State && onSide(f.Side, g) && (!f.Waiting || mayAwait(p, g))
+		}, keep)
+	} else {
+		items, err = s.platform.Index.Page(index.GrantsOf(code), f.Request, func(item index.Item) bool {
+			grant, state := item.GetGrant(), rules.GrantState(item.GetGrant(), now)
+			g := index.Group{Provides: s.sees(p, reader, grant.Provider, grant.Provider), Consumes: s.sees(p, reader, grant.Consumer, grant.Consumer)}
+			return (g.Provides || g.Consumes) && cmp.Or(f.State, state) == state && onSide(f.Side, g) && (keep == nil || keep(item))
+		})
+	}
 	if err := cmp.Or(err, reader.Err); err != nil {
 		return page.Of[Summary]{}, err
 	}
@@ -70,10 +103,20 @@ func (s *Service) Deliveries(ctx context.Context, p access.Principal, f Delivery
 		return page.Of[Delivery]{}, err
 	}
 	reader, code := s.platform.Index.Reader(), catalog.ParseCode(f.Entry)
-	items, err := s.platform.Index.Page(index.DeliveriesOf(cmp.Or(f.Grant, code, p.Agency)), f.Request, func(item index.Item) bool {
-		d := item.GetDelivery()
-		return (code == "" || code == d.Entry) && s.seesDelivery(p, reader, d)
-	})
+	var items page.Of[index.Item]
+	var err error
+	if of := cmp.Or(f.Grant, code); of == "" {
+		items, err = s.platform.Index.Select(s.shelf(index.Deliveries, p), f.Request, index.InState(""), nil)
+	} else {
+		keep := func(item index.Item) bool {
+			d := item.GetDelivery()
+			return (code == "" || code == d.Entry) && s.seesDelivery(p, reader, d)
+		}
+		if grant := reader.Record(ledgerpb.GrantKey(f.Grant)).GetGrant(); code == "" && grant != nil && s.sees(p, reader, grant.Provider, grant.Consumer) {
+			keep = nil
+		}
+		items, err = s.platform.Index.Page(index.DeliveriesOf(of), f.Request, keep)
+	}
 	if err := cmp.Or(err, reader.Err); err != nil {
 		return page.Of[Delivery]{}, err
 	}

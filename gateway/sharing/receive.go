@@ -42,8 +42,8 @@ func (s *Service) Check(ctx context.Context, p access.Principal, in Claim) (Chec
 	x := s.platform.Index.Reader()
 	if in.Delivery == "" {
 		found := errors.New("found")
-		err := s.platform.Index.Since(index.DeliveriesOf(p.Agency), 0, func(item index.Item) error {
-			if d := item.GetDelivery(); rules.Attests(d, in.Digest) && s.seesDelivery(p, x, d) {
+		err := s.platform.Index.Since(index.DeliveriesAttesting(in.Digest), 0, func(item index.Item) error {
+			if d := item.GetDelivery(); s.seesDelivery(p, x, d) {
 				in.Delivery = d.Id
 				return found
 			}

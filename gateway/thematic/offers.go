@@ -23,8 +23,8 @@ func (s *Service) Offers(_ context.Context, who access.Principal, r page.Request
 	if err := who.Require(access.Cataloger, access.Approver); err != nil {
 		return page.Of[Offer]{}, err
 	}
-	grants, err := s.Index.Page(index.GrantsOf(who.Agency), r, func(item index.Item) bool {
-		return s.usable(item.GetGrant(), who.Agency) && item.GetGrant().Terms.GetOnward()
+	grants, err := s.Index.Page(index.OnwardGrantsTo(who.Agency), r, func(item index.Item) bool {
+		return s.usable(item.GetGrant(), who.Agency)
 	})
 	x := s.Index.Reader()
 	offers, readErr := page.Map(grants, func(item index.Item) (Offer, error) {
