@@ -267,7 +267,7 @@ func (w *workload) check() {
 	w.Verify().Want(t, 0)
 }
 
-// topicHasEachOnce reads the topic as its consumer does. Each delivery fits in one message.
+// topicHasEachOnce reads the topic as its consumer does. Each delivery has two parts.
 func (w *workload) topicHasEachOnce() {
 	grant := w.grants["topic"]
 	reader := &queueReader{User: w.consumer.In(w.t), ca: w.CA}
@@ -275,7 +275,8 @@ func (w *workload) topicHasEachOnce() {
 	reader.topic = reader.Call("POST /grants/"+grant+"/topic/readers", nil)
 	topic := subscribe(w.t, followNATS, reader, reader.topic.Text("topic"))
 	for i, id := range w.published {
-		topic.message(i+1).Want(w.t, "delivery="+id, "last=true")
+		topic.message(2*i+1).Want(w.t, "delivery="+id, "part=1", "last=false")
+		topic.message(2*i+2).Want(w.t, "delivery="+id, "part=2", "last=true")
 	}
 }
 

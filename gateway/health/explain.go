@@ -8,6 +8,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
+	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
@@ -20,10 +21,10 @@ var (
 		"the node's database is out of reach; repeat the request with the same idempotency key", "节点数据库暂时无法访问；请使用相同的幂等键重试")
 )
 
-// Explain is fault.From, except that it names an outage instead of calling it an internal error.
+// Explain is fault.From, except that it names an outage instead of calling it an internal error, or a gateway that is behind.
 func Explain(err error) *fault.Error {
 	e := fault.From(err)
-	if !fault.ErrInternal.Is(e) {
+	if !fault.ErrInternal.Is(e) && !cluster.ErrBehind.Is(e) {
 		return e
 	}
 	if local, ok := errors.AsType[*sqlite.Error](err); errors.Is(err, syscall.ENOSPC) || ok && local.Code() == sqlite3.SQLITE_FULL {
