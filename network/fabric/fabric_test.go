@@ -250,6 +250,18 @@ func TestStatusWarnsBeforeCertificatesEnd(t *testing.T) {
 	}
 }
 
+func TestOnlyOneLocalGatewayHasTheBrokersUsualPort(t *testing.T) {
+	for _, c := range []struct {
+		id, host string
+		usual    bool
+	}{{"city", loopback, true}, {"district", loopback, false}, {"district", "chain.district.example", true}} {
+		node := &Node{Description: Description{ID: c.id}, Host: c.host, invitation: &Invitation{Founder: "city"}}
+		if command := node.Gateway(nil).command; slices.Contains(command, "--queue-listen") == c.usual {
+			t.Errorf("%s on %s runs %q", c.id, c.host, command)
+		}
+	}
+}
+
 func TestPartIsKnownByItsLockAndNotItsID(t *testing.T) {
 	part := Part{Node: "city", Name: "sleeper", dir: t.TempDir(), command: []string{"sleep", "600"}}
 	// What a reboot leaves: the id of some other process, here this one.

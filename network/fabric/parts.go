@@ -66,6 +66,9 @@ func (n *Node) ordererPart(o *Orderer) Part { return n.part(OrdererPart, o.Name,
 func (n *Node) Gateway(command []string) Part {
 	listen := net.JoinHostPort(n.listenHost(), strconv.Itoa(n.GatewayPort))
 	flags := []string{"--data", n.GatewayData(), "--listen", listen, "--public-url", "https://" + n.address(n.GatewayPort).String(), "--fabric", n.Profile()}
+	if n.listenHost() == loopback && !n.isFounder() { // nodes on one machine cannot all have the broker's usual port
+		flags = append(flags, "--queue-listen", local(0))
+	}
 	return n.part(GatewayPart, gatewayDir, n.GatewayPort, slices.Concat(command, flags, n.GatewayArgs)...)
 }
 

@@ -134,7 +134,8 @@ func (n *Node) TryStart() (refusal string) {
 	process, exited := command(n.t, append(slices.Clone(n.args), "--listen", n.listen)), make(chan struct{})
 	// A folder made now would be removed before the clean-up that stops the server.
 	process.Dir, process.Stdout, process.Stderr = filepath.Dir(n.log), log, log
-	process.Env = append(process.Env, n.Env...)
+	// A restart names its port, and would then wait for NATS's own, which another test's node may have.
+	process.Env = slices.Concat(process.Env, []string{"CATALOGCHAIN_QUEUE_LISTEN=127.0.0.1:0"}, n.Env)
 	if err := process.Start(); err != nil {
 		n.t.Fatal(err)
 	}
