@@ -66,8 +66,9 @@ func (r *request) assessmentCharts(a assessment.Assessment, sort string) (all []
 	bars := func(title string, count int, bar func(i int) (string, *float64)) {
 		c := chart{Kind: chartBar, Title: title, Percent: true, Series: []series{{}}}
 		for i := range count {
-			label, percent := bar(i)
-			c.Labels, c.Series[0].Values = append(c.Labels, label), append(c.Series[0].Values, value(percent))
+			if label, percent := bar(i); percent != nil { // an empty bar would read as zero
+				c.Labels, c.Series[0].Values = append(c.Labels, label), append(c.Series[0].Values, *percent)
+			}
 		}
 		all = append(all, c)
 	}
