@@ -16,6 +16,7 @@ type decoder struct {
 	standard bool // see Lake.Common
 
 	stored   []*storedPage // for each of the file's columns; nil if it was not read
+	held     []byte        // the bytes of those pages
 	decoded  []bool        // for each of the batch's columns
 	unparsed bool          // a value is not of its column's type
 
@@ -23,6 +24,23 @@ type decoder struct {
 	scratch            pageScratch
 	spelled            []byte // a typed page's values as text, end to end
 	ends               []uint32
+}
+
+// take copies a block's pages out of their row group, whose memory can then serve the next one.
+func (d *decoder) take(pages []*storedPage) {
+	size := 0
+	for _, p := range pages {
+		if p != nil {
+			size += len(p.whole)
+		}
+	}
+	d.stored, d.held = pages, slices.Grow(d.held[:0], size)
+	for _, p := range pages {
+		if p != nil {
+			d.held = append(d.held, p.whole...)
+			p.whole, p.body = d.held[len(d.held)-len(p.whole):], d.held[len(d.held)-len(p.body):]
+		}
+	}
 }
 
 // decode gives the rows their own fields, and the values of the wanted columns. It may fill others too.

@@ -113,7 +113,7 @@ func (w *Writer) writeShown(ctx context.Context, r *reading, same []int) error {
 		}
 	}
 	s, m := w.filling, &w.manifest
-	s.block, r.shown = r.shown, s.block
+	s.block, r.shown, s.held, r.held = r.shown, s.block, r.held, s.held
 	for i := range s.rows {
 		m.Received, m.Accepted = m.Received+1, m.Accepted+1
 		s.rows[i].Position = int64(m.Received)

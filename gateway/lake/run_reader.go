@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -24,6 +25,7 @@ type runReader struct {
 	read  func(column int) bool
 	work  func(*reading) error
 	made  int
+	group [][]byte // each column's bytes in the row group at hand
 }
 
 // reading is one block on its way out of a file.
@@ -103,7 +105,7 @@ func (r *runReader) readFile(ctx context.Context, file File) error {
 			if err != nil {
 				return err
 			}
-			block.stored = stored
+			block.take(stored)
 			block.done.Go(func() error { return unreadable(chunks.name, r.work(block)) })
 			r.ready <- block
 		}
@@ -117,6 +119,9 @@ func (r *runReader) readGroup(chunks *chunkReader, columns []format.ColumnChunk,
 	if len(columns) != len(kinds) {
 		return nil, errors.New("its columns are not those of the manifest")
 	}
+	if r.group == nil {
+		r.group = make([][]byte, len(kinds))
+	}
 	room := chunks.file.Size
 	for i := range columns {
 		column := &columns[i].MetaData
@@ -125,7 +130,8 @@ func (r *runReader) readGroup(chunks *chunkReader, columns []format.ColumnChunk,
 		} else if !r.read(i) {
 			continue
 		}
-		data := make([]byte, column.TotalCompressedSize)
+		r.group[i] = slices.Grow(r.group[i][:0], int(column.TotalCompressedSize))
+		data := r.group[i][:column.TotalCompressedSize]
 		if _, err := chunks.ReadAt(data, column.DataPageOffset); err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 type step struct {
 	block
 	reused []*storedPage // for each column, a page that has these rows' values already, or nil
+	held   []byte        // the bytes of those pages
 	work   errgroup.Group
 
 	tree     Tree // over this block's rows only

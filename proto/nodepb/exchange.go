@@ -51,20 +51,6 @@ func method[In, Out any](name string, answer func(context.Context, *In) (*Out, e
 	}}
 }
 
-// maxPiece keeps a piece well under gRPC's limit on a message.
-const maxPiece = 256 << 10
-
-type pieces struct{ stream grpc.ServerStream }
-
-func (p pieces) Write(data []byte) (int, error) {
-	for sent := 0; sent < len(data); sent += maxPiece {
-		if err := p.stream.SendMsg(&Piece{Data: data[sent:min(sent+maxPiece, len(data))]}); err != nil {
-			return sent, err
-		}
-	}
-	return len(data), nil
-}
-
 // Client is the Exchange at the other end of a connection.
 type Client struct{ Conn grpc.ClientConnInterface }
 
@@ -97,7 +83,7 @@ func (c Client) Call(ctx context.Context, in *CallRequest) (*CallReply, error) {
 func (c Client) Fetch(ctx context.Context, in *FetchRequest, to io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stream, err := c.Conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, "/"+service+"/Fetch")
+	stream, err := c.Conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, "/"+service+"/Fetch", grpc.ForceCodecV2(newPieceCodec()))
 	if err != nil {
 		return err
 	}
@@ -105,9 +91,8 @@ func (c Client) Fetch(ctx context.Context, in *FetchRequest, to io.Writer) error
 	if err := errors.Join(stream.SendMsg(in), stream.CloseSend()); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	for {
-		var piece Piece
-		if err := stream.RecvMsg(&piece); errors.Is(err, io.EOF) {
+	for piece := new(Piece); ; {
+		if err := stream.RecvMsg(piece); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
