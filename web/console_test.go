@@ -91,6 +91,7 @@ func (c city) testTokens(t *testing.T) {
 // testLinks follows, as each role, the links that the role is offered.
 func (c city) testLinks(t *testing.T) {
 	link, parameter := regexp.MustCompile(`<a [^>]*href="(/[^"#]*)`), regexp.MustCompile(`=[^&]*`)
+	place := regexp.MustCompile(`^(/ledger/(?:blocks|transactions)/).*`)
 	flaw := regexp.MustCompile(missingMark + `[^ <]*|&lt;no value&gt;|&lt;nil&gt;|ZgotmplZ`)
 	for i, role := range access.Roles {
 		v := c.as(role)
@@ -106,6 +107,9 @@ func (c city) testLinks(t *testing.T) {
 			for _, m := range link.FindAllStringSubmatch(w.Body.String(), -1) {
 				target := html.UnescapeString(m[1])
 				kind := parameter.ReplaceAllString(target, "")
+				if role != access.Auditor { // who sees the most of the chain, and walks all of it
+					kind = place.ReplaceAllString(kind, "$1")
+				}
 				if foundOn[target] == "" && alike[kind] < 7 && !strings.Contains(kind, "&") && !strings.HasPrefix(target, "/language/") {
 					queue, foundOn[target] = append(queue, target), queue[0]
 					alike[kind]++
