@@ -19,12 +19,17 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/client"
+	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/test-network/harness"
 )
 
 var newFixture = flag.String("write-fixture", "", "write the data folder of this version under that name; see "+fixtures+"/README.md")
 
-const fixtures = "testdata/folders"
+const (
+	fixtures = "testdata/folders"
+	// firstRelease made no backups, and had another form of encryption.
+	firstRelease = "first"
+)
 
 // fixture is what a data folder's own version said of it.
 type fixture struct {
@@ -64,16 +69,60 @@ func TestEarlierDataFolders(t *testing.T) {
 			if err := errors.Join(err, json.Unmarshal(fileContent(t, source, "answers.json"), &f)); err != nil {
 				t.Fatal(err)
 			}
-			harness.Run(t, "restore", filepath.Join(source, "backup.tar.zst.age"), "-i", filepath.Join(source, "backup.key"), "--data", t.TempDir()).Want(t, 0, "Passed")
-			f.open(t, unpackFolder(t, packed))
+			t.Parallel()
+			first := filepath.Base(source) == firstRelease
+			if !first {
+				harness.Run(t, "restore", filepath.Join(source, "backup.tar.zst.age"), "-i", filepath.Join(source, "backup.key"), "--data", t.TempDir()).Want(t, 0, "Passed")
+			}
+			f.open(t, unpackFolder(t, packed), first)
 		})
 	}
 }
 
-func (f fixture) open(t *testing.T, dir string) {
+func (f fixture) open(t *testing.T, dir string, first bool) {
 	harness.Run(t, "verify", "--data", dir, "--checkpoint", f.Checkpoint).Want(t, 0)
 	n := harness.Attach(t, dir).Recover("later")
+	if log := n.Log(); strings.Contains(log, "/link/") {
+		t.Errorf("a node that has administrators offers to make the first:\n%s", log)
+	}
 	n.Anonymous().Call("POST /login", harness.Fields{"username": f.Username, "password": f.Password})
+	f.compare(t, n)
+	if first {
+		f.leaveFirstRelease(t, n)
+	}
+	sharedList(t, n, n.Agency("新设机构"), 2)
+	n.Stop()
+	harness.Run(t, "verify", "--data", dir, "--checkpoint", f.Checkpoint).Want(t, 0)
+}
+
+// leaveFirstRelease destroys that release's key, and has its plain batches encrypted.
+func (f fixture) leaveFirstRelease(t *testing.T, n *harness.Node) {
+	officer := n.As(access.SecAdmin, "")
+	officer.CLIJSON("keys", "rotate").Want(t, "unreadable=0")
+	officer.CLIJSON("keys", "destroy").Want(t, "state=settled", "unreadable=0")
+	if ring, err := keys.Load(filepath.Join(n.Dir, "keys")); err != nil || ring.Earlier() {
+		t.Fatalf("the ring still has the first release's key: %v", err)
+	}
+	n.Restart()
+	f.compare(t, n)
+
+	plain := func() int {
+		files, _ := filepath.Glob(filepath.Join(n.Dir, "lake", "batches", "*", "*", "*.parquet")) // the pattern is sound
+		return len(files)
+	}
+	if plain() == 0 {
+		t.Fatal("the folder has no plain batch")
+	}
+	officer.CLI("policy", "set", "general-1", "--encrypt")
+	harness.Eventually(t, "the plain batches to be encrypted", func() bool { return plain() == 0 })
+	// That release did not count its plain batches, so taking one off must not wrap around.
+	record := n.As(access.Auditor, "").Get("/ledger/records?key=resource/310006003/000001").String()
+	if !strings.Contains(record, "rewrites") || strings.Contains(record, "1844674407370955") {
+		t.Errorf("the resource is %s", record)
+	}
+}
+
+func (f fixture) compare(t *testing.T, n *harness.Node) {
 	for _, r := range f.Reads {
 		now := lastingOf(n.As(r.Role, r.Agency).Get(r.Path))
 		for _, then := range r.Items {
@@ -101,9 +150,6 @@ func (f fixture) open(t *testing.T, dir string) {
 			}
 		}
 	}
-	sharedList(t, n, n.Agency("新设机构"), 2)
-	n.Stop()
-	harness.Run(t, "verify", "--data", dir, "--checkpoint", f.Checkpoint).Want(t, 0)
 }
 
 // plainReads lists the operations that read and have no parameter in their path.

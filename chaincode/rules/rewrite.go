@@ -83,7 +83,7 @@ func (t *transaction) rewriteBatches(c *ledgerpb.RewriteBatches) (*stored, error
 			return nil, ErrRewrite.New(next.Number)
 		}
 		if next.Encrypted && !batch.Encrypted {
-			resource.Plain--
+			resource.Plain -= min(resource.Plain, 1) // the first release's batches are not in the count
 		}
 		batch.Rewrite = &ledgerpb.Rewrite{Supersedes: batch.Manifest, Erasure: c.Erasure, Positions: next.Positions}
 		batch.Manifest, batch.Encrypted, batch.Attachments = next.Manifest, next.Encrypted, next.Attachments
@@ -151,7 +151,7 @@ func (t *transaction) discardBatches(c *ledgerpb.DiscardBatches) (*stored, error
 		}
 		t.put(ledgerpb.BatchKey(c.Entry, number), DiscardFiles, batchRecord(batch))
 	}
-	if resource.Plain -= plain; tainted {
+	if resource.Plain -= min(resource.Plain, plain); tainted {
 		resource.Rewrites++
 		t.noteErasure(resource)
 	}

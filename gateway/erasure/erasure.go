@@ -53,6 +53,8 @@ type Service struct {
 	afterErasure, afterRewrite []Purge
 	// caughtUp has the entries whose files Run has found to agree with the ledger.
 	caughtUp map[string]bool
+	// encrypted has the entries in which encrypt has left no plain batch.
+	encrypted sync.Map
 
 	mu   sync.Mutex
 	due  map[string]time.Time // by entry

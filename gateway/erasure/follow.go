@@ -136,7 +136,7 @@ func (s *Service) eachEntry(visit func(code string)) error {
 		codes[item.EntryCode()] = true
 		return nil
 	}), x.Each(ledgerpb.ResourceKey(""), func(item index.Item) error {
-		if r := item.GetResource(); r.Rewrites > 0 || r.Plain > 0 && s.mustEncrypt(r.Entry) {
+		if r := item.GetResource(); r.Rewrites > 0 || s.mayHoldPlain(r) && s.mustEncrypt(r.Entry) {
 			codes[r.Entry] = true
 		}
 		return nil

@@ -115,14 +115,23 @@ func (s *Service) mustEncrypt(code string) bool {
 // encrypt catches the lake up with a grade that was raised, or a policy that was tightened.
 func (s *Service) encrypt(ctx context.Context, code string) error {
 	resource, err := s.platform.Index.Get(ledgerpb.ResourceKey(code))
-	if err != nil || resource.GetResource().GetPlain() == 0 || !s.mustEncrypt(code) {
+	if err != nil || !s.mayHoldPlain(resource.GetResource()) || !s.mustEncrypt(code) {
 		return err
 	}
 	plain, err := s.numbers(index.BatchesOf(code), func(b *ledgerpb.Batch) bool { return !b.Encrypted && b.DiscardedAt == 0 })
 	if err != nil {
 		return err
 	}
-	return s.rewrite(ctx, code, "", plain, nil)
+	if err = s.rewrite(ctx, code, "", plain, nil); err == nil {
+		s.encrypted.Store(code, true)
+	}
+	return err
+}
+
+// mayHoldPlain believes a count of none only once encrypt has looked, since the first release kept no count.
+func (s *Service) mayHoldPlain(r *ledgerpb.Resource) bool {
+	_, looked := s.encrypted.Load(r.GetEntry())
+	return r.GetPlain() > 0 || r.GetLastBatch() > 0 && !looked
 }
 
 // catchUp finishes what the ledger has and the lake lacks, after a crash or a restore. Which

@@ -174,12 +174,24 @@ func (s *Service) scan(row store.Row) (i Interface, err error) {
 	i.EntryName, i.Agency = item.GetEntry().GetLive().GetName(), item.GetEntry().GetAgency()
 	i.HasSecret, i.SavedAt = len(i.sealed) > 0, time.UnixMilli(saved).UTC()
 	var kept stored
-	err = json.Unmarshal(settings, &kept)
+	if err = json.Unmarshal(settings, &kept); err == nil && kept.Agency == "" { // the first release did not store it
+		kept.Agency, err = s.agencyAt(i.Entry, i.SavedAt)
+	}
 	if i.Settings = kept.Settings; kept.Agency != i.Agency {
 		i.Parameters = slices.DeleteFunc(i.Parameters, func(p Parameter) bool { return p.Value != "" })
 		i.HandedOver = len(i.Parameters) < len(kept.Parameters)
 	}
 	return i, err
+}
+
+func (s *Service) agencyAt(code string, at time.Time) (agency string, err error) {
+	revisions, err := s.Index.History(ledgerpb.EntryKey(code))
+	for _, revision := range revisions {
+		if agency == "" || !revision.Time().After(at) {
+			agency = revision.GetEntry().GetAgency()
+		}
+	}
+	return agency, err
 }
 
 // Of returns an entry's interface. It checks no role, and is for other use cases.

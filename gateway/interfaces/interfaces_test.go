@@ -210,12 +210,26 @@ func TestRegistering(t *testing.T) {
 
 func TestFixedParametersStayWithTheAgencyThatHandsAnEntryOver(t *testing.T) {
 	t.Parallel()
-	c, ctx := newCity(t), t.Context()
+	c := newCity(t)
+	heir := c.Agency("医保局")
+	c.handOver(t, heir, false)
+	c.handOver(t, heir, true)
+}
+
+func (c *city) handOver(t *testing.T, heir gatewaytest.Agency, firstRelease bool) {
+	ctx := t.Context()
 	code, in := c.offer(t, interfaces.Settings{Parameters: []interfaces.Parameter{{Name: "area"}, {Name: "token", Value: "Bearer s3cret"}}}, byPage)
 	in.Secret = ""
-	_, err := c.Interfaces.Register(ctx, c.agency.Cataloger, code, in)
+	registered, err := c.Interfaces.Register(ctx, c.agency.Cataloger, code, in)
 	c.Must(err)
-	heir := c.Agency("医保局")
+	if firstRelease { // which stored the settings alone
+		settings, _ := json.Marshal(registered.Settings)
+		_, err = c.DB.ExecContext(ctx, "UPDATE interfaces SET settings = $2 WHERE entry = $1", code, c.Keys.Seal("interface "+code, settings))
+		c.Must(err)
+	}
+	if own, err := c.Interfaces.Get(ctx, c.agency.Cataloger, code); err != nil || own.HandedOver || len(own.Parameters) != 2 {
+		t.Fatalf("its own agency sees %+v: %v", own, err)
+	}
 	_, err = c.Catalog.HandOver(ctx, gatewaytest.Reviewer, []catalog.Ref{{Code: code}}, heir.ID)
 	c.Must(err)
 	shown, err := c.Interfaces.Get(ctx, heir.Cataloger, code)

@@ -109,18 +109,18 @@ func (e *AlteredError) Unwrap() error { return ErrAltered }
 // Decrypt opens an encrypted file of the given stored size. Every byte read is authenticated
 // first; a failure is an *AlteredError. ReadAt is safe for concurrent use.
 func (r *Ring) Decrypt(stored io.ReaderAt, size int64) (*io.SectionReader, error) {
-	if size < int64(HeaderSize+tagSize) {
+	if size < int64(earlierHeaderSize+tagSize) {
 		return nil, &AlteredError{0, int64(HeaderSize)}
 	}
-	key, err := r.fileKey(stored)
+	key, start, err := r.fileKey(stored)
 	if errors.Is(err, ErrAltered) { // a rotation may have been writing the header just then
-		key, err = r.fileKey(stored)
+		key, start, err = r.fileKey(stored)
 	}
 	if err != nil {
 		return nil, err
 	}
-	body := size - int64(HeaderSize)
-	d := &decrypter{stored: stored, size: size, cipher: key.aead(), last: (body - 1) / sealedSize}
+	body := size - start
+	d := &decrypter{stored: stored, start: start, size: size, cipher: key.aead(), last: (body - 1) / sealedSize}
 	// Only the last segment proves the length, and a reader might never come to it.
 	if err := d.load(d.last); err != nil {
 		return nil, err
@@ -128,21 +128,28 @@ func (r *Ring) Decrypt(stored io.ReaderAt, size int64) (*io.SectionReader, error
 	return io.NewSectionReader(d, 0, body-(d.last+1)*tagSize), nil
 }
 
-func (r *Ring) fileKey(stored io.ReaderAt) (ownKey, error) {
+// fileKey also tells where the segments start.
+func (r *Ring) fileKey(stored io.ReaderAt) (key ownKey, start int64, err error) {
 	header := make([]byte, HeaderSize)
 	if _, err := stored.ReadAt(header, 0); err != nil {
-		return ownKey{}, err
+		return key, 0, err
 	}
-	envelope, ok := bytes.CutPrefix(header, []byte(fileMagic))
-	key, err := r.unwrap(envelope)
-	if !ok || err != nil {
-		return key, &AlteredError{0, int64(HeaderSize)}
+	start, err = int64(HeaderSize), ErrAltered
+	if envelope, ok := bytes.CutPrefix(header, []byte(fileMagic)); ok {
+		key, err = r.unwrap(envelope)
+	} else if isEarlierFile(header) {
+		start = int64(earlierHeaderSize)
+		key, err = r.earlierFileKey(header)
 	}
-	return key, nil
+	if err != nil {
+		return key, 0, &AlteredError{0, start}
+	}
+	return key, start, nil
 }
 
 type decrypter struct {
 	stored io.ReaderAt
+	start  int64 // of the first segment
 	size   int64
 	cipher cipher.AEAD
 	last   int64
@@ -172,7 +179,7 @@ func (d *decrypter) ReadAt(p []byte, offset int64) (int, error) {
 
 func (d *decrypter) load(number int64) error {
 	d.loaded = -1
-	offset := int64(HeaderSize) + number*sealedSize
+	offset := d.start + number*sealedSize
 	sealed := d.buffer[:min(sealedSize, d.size-offset)]
 	if n, err := d.stored.ReadAt(sealed, offset); n < len(sealed) && !errors.Is(err, io.EOF) {
 		return err

@@ -42,7 +42,7 @@ func TestARingOutlivesARestart(t *testing.T) {
 }
 
 func TestAnUnreadableRingIsNeverReplaced(t *testing.T) {
-	for content, want := range map[string]string{`{"format":2}`: "newer", `{"format":1}`: "damaged", `{`: "damaged"} {
+	for content, want := range map[string]string{`{"format":3}`: "newer", `{"format":1}`: "damaged", `{`: "damaged"} {
 		dir := t.TempDir()
 		if err := os.WriteFile(filepath.Join(dir, ringName), []byte(content), 0o600); err != nil {
 			t.Fatal(err)

@@ -47,6 +47,8 @@ type storedKey struct {
 	Key
 	Secret []byte `json:"secret,omitempty"`
 	Root   []byte `json:"root,omitempty"`
+	// Earlier opens what the first release sealed.
+	Earlier []byte `json:"earlier,omitempty"`
 }
 
 // Key is what anyone may know of one of the ring's keys.
@@ -135,7 +137,7 @@ func (r *Ring) Destroy(before int) error {
 		s.Keys = slices.Clone(s.Keys)
 		for i := range min(before, len(s.Keys)) - 1 {
 			if key := &s.Keys[i]; key.Secret != nil {
-				key.Secret, key.DestroyedAt = nil, time.Now().UTC()
+				key.Secret, key.Earlier, key.DestroyedAt = nil, nil, time.Now().UTC()
 			}
 		}
 	})

@@ -72,6 +72,9 @@ func (r *Ring) Seal(purpose string, plain []byte) []byte {
 
 // Unseal undoes Seal, or returns ErrAltered.
 func (r *Ring) Unseal(purpose string, sealed []byte) ([]byte, error) {
+	if isEarlier(sealed) {
+		return r.openEarlier(purpose, sealed, nil)
+	}
 	key, err := r.unwrap(sealed)
 	if err != nil {
 		return nil, err
@@ -84,8 +87,12 @@ func (r *Ring) Unseal(purpose string, sealed []byte) ([]byte, error) {
 }
 
 // Rewrap returns a sealed value, or an encrypted file's first HeaderSize bytes, with its own key under
-// the key in use. It returns nil if that is so already, and ErrAltered for other bytes.
+// the key in use. It returns nil if that is so already, and ErrAltered for other bytes. The length
+// changes only for a file of the first release.
 func (r *Ring) Rewrap(stored []byte) ([]byte, error) {
+	if isEarlierFile(stored) {
+		return r.rewrapEarlierFile(stored)
+	}
 	envelope, _ := bytes.CutPrefix(stored, []byte(fileMagic))
 	if wrappedBy(envelope) == r.Newest().Number {
 		return nil, nil

@@ -47,6 +47,10 @@ func (r *Ring) Opener(purpose string) *Opener { return &Opener{ring: r, purpose:
 
 // Open undoes Series.Append, or returns ErrAltered.
 func (o *Opener) Open(place uint64, sealed []byte) ([]byte, error) {
+	bound := binary.BigEndian.AppendUint64(nil, place)
+	if isEarlier(sealed) {
+		return o.ring.openEarlier(o.purpose, sealed, bound)
+	}
 	if len(sealed) < seriesHeader || sealed[0] != seriesFormat {
 		return nil, ErrAltered
 	}
@@ -57,7 +61,7 @@ func (o *Opener) Open(place uint64, sealed []byte) ([]byte, error) {
 		}
 	}
 	for _, c := range o.ciphers {
-		if plain, err := openRandom(c, sealed[seriesHeader:], binary.BigEndian.AppendUint64(nil, place)); err == nil {
+		if plain, err := openRandom(c, sealed[seriesHeader:], bound); err == nil {
 			return plain, nil
 		}
 	}
@@ -71,5 +75,8 @@ func (r *Ring) Token(purpose string, plain []byte) []byte {
 
 // OpenToken undoes Token, or returns ErrAltered.
 func (r *Ring) OpenToken(purpose string, token []byte) ([]byte, error) {
+	if isEarlier(token) {
+		return r.Unseal(purpose, token)
+	}
 	return r.Opener(purpose).Open(0, token)
 }

@@ -16,7 +16,7 @@ import (
 
 const (
 	ringName   = "ring.json"
-	ringFormat = 1
+	ringFormat = 2
 	// MasterVariable may name the master key's file, where that is no longer at the path in the ring.
 	MasterVariable = "CATALOGCHAIN_MASTER_KEY"
 )
@@ -28,6 +28,8 @@ type storedRing struct {
 	Master string `json:"master,omitempty"`
 	Cipher string `json:"cipher,omitempty"`
 	Sealed []byte `json:"sealed,omitempty"`
+	// Sealing is what the first release had in place of keys.
+	Sealing [][]byte `json:"sealing,omitempty"`
 }
 
 // ringFile is where a ring lies, and where the operator says that its master key does.
@@ -111,6 +113,13 @@ func (f ringFile) read(known *state) (*state, error) {
 		return nil, fmt.Errorf("key ring %s was written by a newer version of catalogchain", f.path)
 	} else if err != nil {
 		return nil, fmt.Errorf("key ring %s is damaged: %w", f.path, err)
+	}
+	if len(stored.Sealing) == 1 && len(stored.Sealing[0]) == keySize {
+		info, err := os.Stat(f.path)
+		if err != nil {
+			return nil, err
+		}
+		stored.contents = earlierContents(stored.Root, stored.Sealing[0], info.ModTime())
 	}
 	if stored.Master != "" {
 		if err := f.unwrap(&stored); err != nil {

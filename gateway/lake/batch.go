@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"iter"
@@ -36,7 +37,8 @@ func (l *Lake) Batch(ctx context.Context, record *ledgerpb.Batch) (*Batch, error
 	if err != nil {
 		return nil, err
 	}
-	if m.ID != record.GetLakeId() || m.Entry != record.GetEntry() || m.Mode != record.GetMode() || m.RowRoot != record.GetRowRoot() ||
+	root := cmp.Or(record.GetRowRoot(), m.RowRoot) // the first release's extracts have one, and no extract's record
+	if m.ID != record.GetLakeId() || m.Entry != record.GetEntry() || m.Mode != record.GetMode() || m.RowRoot != root ||
 		m.Received != record.GetReceived() || m.Accepted != record.GetAccepted() || m.SetAside != record.GetSetAside() {
 		return nil, damaged(name, "its entry, mode, counts or row root are not those on the ledger", "其目录、更新方式、行数或行根与链上记录不符")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -135,7 +136,7 @@ func (l *Lake) readManifest(ctx context.Context, name, digest string) (*Manifest
 	if !matches(digest, data) {
 		return nil, wrongDigest(name)
 	}
-	var m Manifest
+	m := Manifest{Ordered: math.MaxUint64} // the first release did not count them, so any row may be
 	// A later format may give a field another type. The rest is decoded all the same.
 	err = json.Unmarshal(data, &m)
 	if m.Format > Format {
@@ -144,6 +145,7 @@ func (l *Lake) readManifest(ctx context.Context, name, digest string) (*Manifest
 	if err != nil || m.Columns.check() != nil || slices.ContainsFunc(m.files(), File.uncovered) {
 		return nil, damaged(name, "it is not a manifest", "不是有效的清单文件").Because(err)
 	}
+	m.Ordered = min(m.Ordered, m.Accepted)
 	return &m, nil
 }
 

@@ -75,7 +75,9 @@ func replaceHeader(ctx context.Context, store Store, name string, next func([]by
 	case subStore:
 		return replaceHeader(ctx, s.whole, path.Join(s.dir, name), next)
 	case Folder:
-		return s.replaceHeader(name, next)
+		if done, err := s.replaceHeader(name, next); done || err != nil {
+			return err
+		}
 	}
 	object, size, err := store.Open(ctx, name)
 	if err != nil {
@@ -91,7 +93,7 @@ func replaceHeader(ctx context.Context, store Store, name string, next func([]by
 		return err
 	}
 	defer upload.Abort()
-	rest := io.NewSectionReader(object, int64(len(header)), size-int64(len(header)))
+	rest := io.NewSectionReader(object, int64(len(old)), size-int64(len(old)))
 	if _, err := io.Copy(upload, io.MultiReader(bytes.NewReader(header), rest)); err != nil {
 		return err
 	}
@@ -107,19 +109,20 @@ func replaceHeader(ctx context.Context, store Store, name string, next func([]by
 	return upload.Commit()
 }
 
-// replaceHeader writes in place. The header lies within one sector, which a disk writes whole or not at all.
-func (f Folder) replaceHeader(name string, next func([]byte) ([]byte, error)) error {
+// replaceHeader writes in place, unless the length changes. The header lies within one sector, which a
+// disk writes whole or not at all.
+func (f Folder) replaceHeader(name string, next func([]byte) ([]byte, error)) (done bool, err error) {
 	file, err := os.OpenFile(f.path(name), os.O_RDWR, 0)
 	if err != nil {
-		return err
+		return false, err
 	}
-	_, header, err := nextHeader(file, next)
-	if header != nil {
+	old, header, err := nextHeader(file, next)
+	if done = header == nil || len(header) == len(old); done && header != nil {
 		if _, err = file.WriteAt(header, 0); err == nil {
 			err = file.Sync()
 		}
 	}
-	return errors.Join(err, file.Close())
+	return done, errors.Join(err, file.Close())
 }
 
 func nextHeader(file io.ReaderAt, next func([]byte) ([]byte, error)) (old, header []byte, err error) {

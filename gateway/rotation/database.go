@@ -5,8 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/catalogchain/catalogchain/gateway/keys"
+	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/store"
 )
 
@@ -32,18 +34,23 @@ var (
 
 // rewrapDatabase puts every sealed value under the key in use. It asks the database for its columns,
 // so that no secret can be left out of a list.
-func rewrapDatabase(ctx context.Context, db *sql.DB, ring *keys.Ring, done func(name string, readable bool) error) error {
-	d := sqlite
+func rewrapDatabase(ctx context.Context, p *platform.Platform, done func(name string, readable bool) error) error {
+	db, ring, d := p.DB, p.Keys, sqlite
 	if store.IsPostgreSQL(db) {
 		d = postgreSQL
 	}
 	columns, err := store.All(ctx, db, func(row store.Row) (c column, err error) {
-		c.dialect, c.db, c.done = d, db, done
+		c.prefix, c.least = keys.SealedPrefix, keys.Overhead
+		c.renew = func(old []byte, _ []string) ([]byte, error) { return ring.Rewrap(old) }
 		err = row.Scan(&c.table, &c.name)
 		return c, err
 	}, d.columns)
+	if ring.Earlier() {
+		columns = append(columns, earlierColumns(p)...)
+	}
 	for _, c := range columns {
-		if err := c.rewrap(ctx, ring); err != nil {
+		c.dialect, c.db, c.done = d, db, done
+		if err := c.rewrap(ctx); err != nil {
 			return fmt.Errorf("%s.%s: %w", c.table, c.name, err)
 		}
 	}
@@ -55,6 +62,13 @@ type column struct {
 	db          *sql.DB
 	table, name string
 	done        func(name string, readable bool) error
+
+	// A sealed value starts with prefix. One shorter than least is a digest that happens to start so.
+	prefix string
+	least  int
+	// renew gives nil for a value that can stay. It also gets the row's cells that reads names.
+	renew func(old []byte, cells []string) ([]byte, error)
+	reads []string
 }
 
 type change struct {
@@ -62,8 +76,9 @@ type change struct {
 	old, fresh []byte
 }
 
-func (c column) rewrap(ctx context.Context, ring *keys.Ring) error {
-	rows, err := c.db.QueryContext(ctx, fmt.Sprintf("SELECT %s, %q FROM %q WHERE substr(%[2]q, 1, %[4]d) = $1", c.row, c.name, c.table, len(keys.SealedPrefix)), []byte(keys.SealedPrefix))
+func (c column) rewrap(ctx context.Context) error {
+	selected := strings.Join(append([]string{c.row}, c.reads...), ", ")
+	rows, err := c.db.QueryContext(ctx, fmt.Sprintf("SELECT %q, %s FROM %q WHERE substr(%[1]q, 1, %[4]d) = $1", c.name, selected, c.table, len(c.prefix)), []byte(c.prefix))
 	if err != nil {
 		return err
 	}
@@ -71,11 +86,15 @@ func (c column) rewrap(ctx context.Context, ring *keys.Ring) error {
 	var group []change
 	for size := 0; rows.Next(); {
 		var next change
-		if err := rows.Scan(&next.row, &next.old); err != nil {
+		cells, into := make([]string, len(c.reads)), []any{&next.old, &next.row}
+		for i := range cells {
+			into = append(into, &cells[i])
+		}
+		if err := rows.Scan(into...); err != nil {
 			return err
 		}
-		switch next.fresh, err = ring.Rewrap(next.old); {
-		case err != nil && len(next.old) >= keys.Overhead: // a shorter value is a digest that happens to start so
+		switch next.fresh, err = c.renew(next.old, cells); {
+		case err != nil && len(next.old) >= c.least:
 			err = c.done(c.table+"."+c.name+" "+next.row, false)
 		case next.fresh == nil:
 			continue
@@ -112,8 +131,11 @@ func (c column) write(ctx context.Context, group []change) error {
 
 // StoreKey returns the key of a store that encrypts by itself. A rotation wraps it again, as it does a file's.
 func StoreKey(ctx context.Context, db *sql.DB, ring *keys.Ring, name string) ([]byte, error) {
-	purpose := "store key " + name
-	if _, err := db.ExecContext(ctx, "INSERT INTO store_keys (name, sealed) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING", name, ring.Seal(purpose, keys.NewKey())); err != nil {
+	purpose, first := "store key "+name, keys.NewKey()
+	if ring.Earlier() { // the store may have files under the key that the first release derived
+		first = ring.Derive(name + " files")
+	}
+	if _, err := db.ExecContext(ctx, "INSERT INTO store_keys (name, sealed) VALUES ($1, $2) ON CONFLICT (name) DO NOTHING", name, ring.Seal(purpose, first)); err != nil {
 		return nil, err
 	}
 	sealed, err := store.Value[[]byte](db.QueryRowContext(ctx, "SELECT sealed FROM store_keys WHERE name = $1", name))

@@ -116,7 +116,7 @@ func (p *pass) run(ctx context.Context) error {
 			return err
 		}
 	}
-	err := rewrapDatabase(ctx, p.platform.DB, p.platform.Keys, func(name string, readable bool) error { return p.count(ctx, &p.secrets, name, readable) })
+	err := rewrapDatabase(ctx, p.platform, func(name string, readable bool) error { return p.count(ctx, &p.secrets, name, readable) })
 	return cmp.Or(err, p.save(ctx))
 }
 

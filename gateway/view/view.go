@@ -100,7 +100,12 @@ func Compile(columns lake.Columns, spec Spec, secret []byte) (*View, error) {
 	if v.mark = string(spec.Watermark); v.mark != "" {
 		v.Columns = append(v.Columns, lake.Column{Name: OwnName(v.Columns, watermark.ColumnName), Type: lake.Text})
 	}
-	encoded, _ := json.Marshal([]any{v.Columns, spec.Filter, spec.Masks, spec.Sealed, spec.Marked}) // strings always encode
+	// Consumers' checkpoints hold the digest, so a later term joins it only where it is used.
+	terms := []any{v.Columns, spec.Filter, spec.Masks, spec.Sealed}
+	if len(spec.Marked) > 0 {
+		terms = append(terms, spec.Marked)
+	}
+	encoded, _ := json.Marshal(terms) // strings always encode
 	digest := hmac.New(sha256.New, secret)
 	digest.Write(append([]byte("view\x00"), encoded...))
 	v.Digest = fmt.Sprintf("hmac-sha256:%x", digest.Sum(nil))

@@ -27,6 +27,14 @@ func compile(t *testing.T, columns lake.Columns, spec Spec, secret string) *View
 	return v
 }
 
+// A changed digest would make every consumer start over after an upgrade.
+func TestAViewsDigestIsAsReleased(t *testing.T) {
+	v := compile(t, lake.Columns{text}, Spec{Items: []string{"甲"}}, "s")
+	if v.Digest != "hmac-sha256:df8ee88ecf5112b8f0c0cb3ba08eff4fe72fd9695faa152e673228ac75ad74f0" {
+		t.Error(v.Digest)
+	}
+}
+
 func TestMasks(t *testing.T) {
 	for _, c := range []struct {
 		column         lake.Column

@@ -1,6 +1,7 @@
 -- Times are Unix milliseconds.
 
 -- +goose Up
+CREATE TABLE task_alerts AS SELECT 'alr-' || task || '-' || kind AS id, alerts.* FROM alerts;
 DROP TABLE alerts;
 
 -- One kind of trouble with one thing, from when it is first seen until somebody closes it.
@@ -36,6 +37,19 @@ CREATE TABLE alert_causes (
     PRIMARY KEY (alert, subject)
 );
 CREATE INDEX alert_causes_firing ON alert_causes (alert) WHERE firing;
+
+-- Tasks had alerts of their own. An entry's code is its agency's id, three digits, a slash and a serial.
+INSERT INTO alerts (id, kind, about, agency, party, entry, link, raised_at, changed_at, times, told_at, told, closed_at)
+SELECT id, kind, 'task/' || task, substr(entry, 1, length(rtrim(entry, '0123456789')) - 4), '', entry, '/tasks/' || task, began, latest, times, latest, 'raised',
+       CASE WHEN lasting = 0 THEN latest ELSE 0 END
+FROM (
+    SELECT id, kind, task, min(at) AS began, max(at) AS latest, count(*) AS times, count(*) FILTER (WHERE open) AS lasting,
+           coalesce((SELECT min(entry) FROM runs WHERE runs.task = task_alerts.task), '') AS entry
+    FROM task_alerts GROUP BY id, kind, task
+) AS grouped;
+INSERT INTO alert_causes (alert, subject, text_en, text_zh, at, firing, lapses_at)
+SELECT id, subject, 'Task ' || task || ': ' || text_en, '归集任务 ' || task || '：' || text_zh, at, open, 0 FROM task_alerts;
+DROP TABLE task_alerts;
 
 CREATE TABLE alert_steps (
     alert    TEXT NOT NULL REFERENCES alerts (id),
