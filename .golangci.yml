@@ -86,7 +86,7 @@ linters:
             - {pkg: github.com/gin-gonic/gin, desc: use cases know nothing of HTTP}
         stores:
           list-mode: lax
-          files: ["${base-path}/gateway/{access,cluster,durable,index,jobs,keys,lake,ledger,notes,page,platform,s3,search,store,tabular}/**", "!$test"]
+          files: ["${base-path}/gateway/{access,cluster,durable,index,jobs,keys,lake,ledger,notes,page,platform,s3,search,store,tabular,wait}/**", "!$test"]
           allow:
             - github.com/catalogchain/catalogchain/gateway/access
             - github.com/catalogchain/catalogchain/gateway/cluster
@@ -101,6 +101,7 @@ linters:
             - github.com/catalogchain/catalogchain/gateway/search
             - github.com/catalogchain/catalogchain/gateway/store
             - github.com/catalogchain/catalogchain/gateway/tabular
+            - github.com/catalogchain/catalogchain/gateway/wait
           deny:
             - {pkg: github.com/catalogchain/catalogchain/gateway, desc: stores do not import use cases}
         web:

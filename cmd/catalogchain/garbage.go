@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/catalogchain/catalogchain/gateway/wait"
 )
 
 // leastGarbage is how far the heap may grow between collections, however small it is. By Go's own
@@ -22,10 +24,8 @@ func paceCollector(ctx context.Context) {
 			percent = wanted
 			debug.SetGCPercent(percent)
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, 250*time.Millisecond) {
 			return
-		case <-time.After(250 * time.Millisecond):
 		}
 	}
 }

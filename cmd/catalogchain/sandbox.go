@@ -6,6 +6,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/sandbox"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 )
 
 var (
@@ -86,9 +87,7 @@ func openSandbox(c *call) error {
 		case now.State != sandbox.Loading:
 			return c.show("GET", path, nil, sandboxFields...)
 		}
-		select {
-		case <-time.After(500 * time.Millisecond):
-		case <-c.Context().Done():
+		if !wait.For(c.Context(), 500*time.Millisecond) {
 			return c.Context().Err()
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/gateway/trail"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 )
 
 // strangersPerSecond bounds the lines of callers who are not signed in. Beyond it they are only counted.
@@ -181,13 +182,9 @@ func (s *Service) Run(ctx context.Context) {
 	var anchoring sync.WaitGroup
 	defer anchoring.Wait()
 	anchoring.Go(func() { s.Log.Run(ctx) })
-	for tick := time.Tick(10 * time.Second); ctx.Err() == nil; {
+	for range wait.Rounds(ctx, 10*time.Second) {
 		if err := s.drain(ctx); err != nil && ctx.Err() == nil {
 			s.platform.Log.Warn("acts on the data folder could not be logged", "error", err)
-		}
-		select {
-		case <-tick:
-		case <-ctx.Done():
 		}
 	}
 }

@@ -15,6 +15,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"github.com/catalogchain/catalogchain/gateway/wait"
 )
 
 const (
@@ -134,12 +136,7 @@ func readOnly(topic string) *server.Permissions {
 // watch closes each connection that would no longer be let in. The checks run side by side, so that
 // a slow one holds up no other.
 func (o *outlet) watch(ctx context.Context) {
-	for tick := time.Tick(recheckEvery); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
+	for range wait.Ticks(ctx, recheckEvery) {
 		round, cancel := context.WithTimeout(ctx, 3*recheckEvery)
 		var checks sync.WaitGroup
 		o.mu.Lock()

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/server"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 )
 
 const (
@@ -133,9 +134,7 @@ func (c *Client) Open(ctx context.Context, method, path string, in any) (*http.R
 		if refusal, ok := errors.AsType[*Error](err); !ok || !refusal.temporary() || attempt == attempts {
 			return response, err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !wait.For(ctx, pause) {
 			return nil, errors.Join(err, ctx.Err())
 		}
 	}

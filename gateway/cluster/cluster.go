@@ -129,12 +129,3 @@ func (c *Cluster) Members(ctx context.Context) ([]Member, error) {
 		return m, err
 	}, "SELECT id, name, works, started_at FROM gateways WHERE "+alive+" ORDER BY started_at, id")
 }
-
-// pause waits, and reports whether ctx still lasts.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
-}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 )
 
 // ErrTaken is TryLock's answer while someone else has the lease.
@@ -72,21 +73,21 @@ func (c *Cluster) Lead(ctx context.Context, name string, loop func(context.Conte
 			loop(held)
 			return held.Err()
 		})
-		if err == nil || !pause(ctx, maxPoll) {
+		if err == nil || !wait.For(ctx, maxPoll) {
 			return
 		}
 	}
 }
 
-func (c *Cluster) lock(ctx context.Context, name string, wait bool) (context.Context, func(), error) {
-	pass, err := c.takeTurn(ctx, name, wait)
+func (c *Cluster) lock(ctx context.Context, name string, patient bool) (context.Context, func(), error) {
+	pass, err := c.takeTurn(ctx, name, patient)
 	if err != nil || !c.shared {
 		return ctx, pass, err
 	}
 	s := c.session.Load()
 	sum := sha256.Sum256([]byte(name))
 	key, gate := int64(binary.BigEndian.Uint64(sum[:])), int64(binary.BigEndian.Uint64(sum[8:]))
-	if err := s.acquire(ctx, key, gate, wait); err != nil {
+	if err := s.acquire(ctx, key, gate, patient); err != nil {
 		pass()
 		return ctx, nil, err
 	}
@@ -103,12 +104,12 @@ func (c *Cluster) lock(ctx context.Context, name string, wait bool) (context.Con
 
 // acquire takes the lock key. Whoever waits for it holds the lock gate meanwhile, and nobody gets
 // past a held gate, so a busy gateway cannot keep a lease from the others for ever.
-func (s *session) acquire(ctx context.Context, key, gate int64, wait bool) error {
+func (s *session) acquire(ctx context.Context, key, gate int64, patient bool) error {
 	got, err := s.ask("SELECT CASE WHEN pg_try_advisory_xact_lock($2) THEN pg_try_advisory_lock($1) ELSE FALSE END", key, gate)
 	if got || err != nil {
 		return err
 	}
-	if !wait {
+	if !patient {
 		return ErrTaken
 	}
 	if err := s.poll(ctx, gate); err != nil {
@@ -124,7 +125,7 @@ func (s *session) poll(ctx context.Context, key int64) error {
 		if got, err := s.ask("SELECT pg_try_advisory_lock($1)", key); got || err != nil {
 			return err
 		}
-		if !pause(ctx, min(time.Millisecond+time.Since(began)/8, maxPoll)) {
+		if !wait.For(ctx, min(time.Millisecond+time.Since(began)/8, maxPoll)) {
 			return ctx.Err()
 		}
 	}
@@ -139,7 +140,7 @@ type turn struct {
 	takers int
 }
 
-func (c *Cluster) takeTurn(ctx context.Context, name string, wait bool) (pass func(), err error) {
+func (c *Cluster) takeTurn(ctx context.Context, name string, patient bool) (pass func(), err error) {
 	c.mu.Lock()
 	t := c.turns[name]
 	if t == nil {
@@ -165,7 +166,7 @@ func (c *Cluster) takeTurn(ctx context.Context, name string, wait bool) (pass fu
 	default:
 		err = ErrTaken
 	}
-	if wait {
+	if patient {
 		select {
 		case t.taken <- struct{}{}:
 			return pass, nil

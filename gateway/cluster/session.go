@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 )
 
 // A gateway that gets no answer gives up its work well before the server frees its leases.
@@ -117,7 +118,7 @@ func (c *Cluster) stay(ctx context.Context, config *pgx.ConnConfig) {
 		}
 		c.log.Error("cut off from the database; work under leases has stopped", "error", err)
 		for c.connect(ctx, config) != nil {
-			if !pause(ctx, heartbeat) {
+			if !wait.For(ctx, heartbeat) {
 				return
 			}
 		}
@@ -131,7 +132,7 @@ func (c *Cluster) attend(ctx context.Context, s *session) error {
 	defer context.AfterFunc(ctx, func() { s.end(store.ErrLeaseLost) })()
 	var beating sync.WaitGroup
 	beating.Go(func() {
-		for pause(s.alive, heartbeat) {
+		for wait.For(s.alive, heartbeat) {
 			_, _ = s.ask("SELECT TRUE") // a failure ends the session
 		}
 	})

@@ -97,5 +97,3 @@ func (s *Service) lastUpdate(ctx context.Context, code, task string) (int64, err
 func Textf(english, chinese string, args ...any) fault.Text {
 	return fault.Text{EN: fmt.Sprintf(english, args...), ZH: fmt.Sprintf(chinese, args...)}
 }
-
-func excerpt(text string) string { return quality.Excerpt(text) }

@@ -153,9 +153,9 @@ func (f *fileFeed) matchColumns(items []*ledgerpb.Item, mode string) error {
 			problems.Add(ErrColumnTwice.New(names[f.columns[i]], name, items[i].Name).At(place))
 		case slices.Contains(f.extras.columns[:], column):
 		case f.options.IgnoreExtra, watermark.IsColumn(name):
-			f.note("extra_column", Textf("the column %q is not an item, and was ignored", "列 %q 不是信息项，已忽略", excerpt(name)))
+			f.note("extra_column", Textf("the column %q is not an item, and was ignored", "列 %q 不是信息项，已忽略", quality.Excerpt(name)))
 		default:
-			problems.Add(ErrColumnUnknown.New(excerpt(name)).At(place))
+			problems.Add(ErrColumnUnknown.New(quality.Excerpt(name)).At(place))
 		}
 	}
 	// A merge replaces whole rows, so a column left out would wipe the values that are there.

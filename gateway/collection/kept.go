@@ -11,6 +11,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/gateway/quality"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -83,7 +84,7 @@ func (s *Service) ExportFile(ctx context.Context, who access.Principal, code str
 	}
 	i := slices.IndexFunc(files, func(a lake.Attachment) bool { return a.Path == in.Path })
 	if i < 0 {
-		return fault.ErrNotFound.New(fileNoun, excerpt(in.Path)).At("path")
+		return fault.ErrNotFound.New(fileNoun, quality.Excerpt(in.Path)).At("path")
 	}
 	file := files[i]
 	record := &ledgerpb.Export{Entry: entry.Code, FirstBatch: file.Batch, LastBatch: file.Batch, File: file.Digest, Size: uint64(file.Size)}

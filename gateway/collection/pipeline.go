@@ -187,7 +187,7 @@ func (s *Service) refuseExistingKeys(ctx context.Context, r *run, rows feed, bat
 		for i, column := range batch.Columns {
 			if column.Key {
 				place = cmp.Or(place, rows.place(row.Line, i))
-				names, values = append(names, column.Name), append(values, excerpt(row.Values[i].Text))
+				names, values = append(names, column.Name), append(values, quality.Excerpt(row.Values[i].Text))
 			}
 		}
 		refuse = true

@@ -17,6 +17,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -133,13 +134,9 @@ func (p *Pull) fetch(ctx context.Context) error {
 	defer watcher.Wait()
 	defer cancel(nil)
 	watcher.Go(func() {
-		for tick := time.Tick(lingerStep); ctx.Err() == nil; {
-			select {
-			case <-ctx.Done():
-			case <-tick:
-				if err := p.goesOn(); err != nil {
-					cancel(err)
-				}
+		for range wait.Ticks(ctx, lingerStep) {
+			if err := p.goesOn(); err != nil {
+				cancel(err)
 			}
 		}
 	})
@@ -229,10 +226,8 @@ func (p *Pull) Linger(ctx context.Context) bool {
 	if !p.run.live || time.Since(p.began) > lingerFor {
 		return false
 	}
-	select {
-	case <-ctx.Done():
+	if !wait.For(ctx, lingerStep) {
 		return false
-	case <-time.After(lingerStep):
 	}
 	schedule, err := store.Value[string](p.service.DB.QueryRowContext(ctx, "SELECT schedule FROM pulls WHERE task = $1", p.Task.Id))
 	return err == nil && schedule == Realtime && p.undisturbed(ctx)

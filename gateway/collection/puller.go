@@ -183,7 +183,7 @@ func (s *Service) Trigger(ctx context.Context, who access.Principal, taskID stri
 	task := item.GetTask()
 	switch order.Trigger = cmp.Or(order.Trigger, Manual); {
 	case !slices.Contains(Triggers, order.Trigger):
-		return Run{}, fault.ErrChoice.New(excerpt(order.Trigger), strings.Join(Triggers, ", ")).At("trigger")
+		return Run{}, fault.ErrChoice.New(quality.Excerpt(order.Trigger), strings.Join(Triggers, ", ")).At("trigger")
 	case order.Trigger != Repair && (order.Deep || order.Period != ""):
 		return Run{}, fault.ErrChoice.New(order.Trigger, Repair).At("trigger")
 	case order.Trigger != Compact && s.pullers[task.Source] == nil:

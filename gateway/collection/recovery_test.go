@@ -29,15 +29,6 @@ func (d *desk) sql(statement string) {
 	d.Must(err)
 }
 
-func (d *desk) until(what string, done func() bool) {
-	d.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			d.t.Fatal("gave up waiting until", what)
-		}
-	}
-}
-
 // interrupt uploads a file, and has the database fail the step into a state. That leaves all as a
 // crash just before the step would.
 func (d *desk) interrupt(task, file, state string) collection.Run {
@@ -45,7 +36,7 @@ func (d *desk) interrupt(task, file, state string) collection.Run {
 	d.NeedSQLite()
 	d.sql(fmt.Sprintf("CREATE TRIGGER cut BEFORE UPDATE ON runs WHEN NEW.state = '%s' BEGIN SELECT RAISE(ABORT, 'cut'); END", state))
 	run := d.send(task, file)
-	d.until("the job has failed", func() (failed bool) {
+	d.Eventually("the job has failed", func() (failed bool) {
 		d.Must(d.DB.QueryRowContext(d.t.Context(), "SELECT count(*) > 0 FROM river_job WHERE kind = 'collect' AND errors IS NOT NULL").Scan(&failed))
 		return failed
 	})
@@ -148,7 +139,7 @@ func TestOnlyAbandonedStagedFilesAreSwept(t *testing.T) {
 	d.Must(errors.Join(durable.WriteFile(abandoned, nil), durable.WriteFile(arriving, nil),
 		os.Chtimes(abandoned, past, past), os.Chtimes(needed[0], past, past), os.Chtimes(needed[1], past, past)))
 	d.Restart()
-	d.until("the sweep", func() bool { return !slices.Contains(d.files("staging"), abandoned) })
+	d.Eventually("the sweep", func() bool { return !slices.Contains(d.files("staging"), abandoned) })
 	if left := d.files("staging"); !slices.Equal(left, append([]string{arriving}, needed...)) {
 		t.Errorf("left %v", left)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/catalogchain/catalogchain/gateway/quality"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -54,7 +55,7 @@ func (s *Service) scanRun(row store.Row) (*run, error) {
 func (s *Service) load(ctx context.Context, id string) (*run, error) {
 	r, err := s.scanRun(s.DB.QueryRowContext(ctx, selectRuns+"WHERE id = $1", id))
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil, fault.ErrNotFound.New(runNoun, excerpt(id))
+		return nil, fault.ErrNotFound.New(runNoun, quality.Excerpt(id))
 	}
 	return r, err
 }

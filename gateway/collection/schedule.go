@@ -14,7 +14,9 @@ import (
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/gateway/quality"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -24,9 +26,6 @@ const Realtime = "realtime"
 
 // named are the schedules of DB31/T 1240, 6.1.1 a.
 var named = map[string]string{"minute": "* * * * *", "hour": "@hourly", "day": "@daily", "month": "@monthly", "year": "@yearly"}
-
-// Schedules lists those that have a name.
-var Schedules = []string{Realtime, "minute", "hour", "day", "month", "year"}
 
 const (
 	// A failed run is tried again after firstRetry, and each time after twice as long.
@@ -47,7 +46,7 @@ type Timing struct {
 
 func (t Timing) check() error {
 	if t.Schedule != "" && nextAfter(t.Schedule, time.Now()).IsZero() {
-		return ErrSchedule.New(excerpt(t.Schedule)).At("schedule")
+		return ErrSchedule.New(quality.Excerpt(t.Schedule)).At("schedule")
 	}
 	return nil
 }
@@ -115,13 +114,9 @@ func (s *Service) Schedule(ctx context.Context) {
 	var chores sync.WaitGroup
 	for interval, chore := range map[time.Duration]func(context.Context) error{time.Second: s.queueDue, watchEvery: s.Watch} {
 		chores.Go(func() {
-			for tick := time.Tick(interval); ctx.Err() == nil; {
-				select {
-				case <-ctx.Done():
-				case <-tick:
-					if err := chore(ctx); err != nil && ctx.Err() == nil {
-						s.Log.WarnContext(ctx, "scheduling collection", "error", err)
-					}
+			for range wait.Ticks(ctx, interval) {
+				if err := chore(ctx); err != nil && ctx.Err() == nil {
+					s.Log.WarnContext(ctx, "scheduling collection", "error", err)
 				}
 			}
 		})

@@ -12,6 +12,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/gateway/quality"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -81,7 +82,7 @@ type TaskQuery struct {
 // Start begins a task on a published data entry of the caller's agency.
 func (s *Service) Start(ctx context.Context, who access.Principal, in TaskRequest) (Task, error) {
 	if in.Source = cmp.Or(in.Source, rules.SourceUpload); in.Source != rules.SourceUpload {
-		return Task{}, fault.ErrChoice.New(excerpt(in.Source), rules.SourceUpload).At("source")
+		return Task{}, fault.ErrChoice.New(quality.Excerpt(in.Source), rules.SourceUpload).At("source")
 	}
 	return s.start(ctx, who, in, in, func(string) error { return nil })
 }
@@ -175,7 +176,7 @@ func (s *Service) Tasks(_ context.Context, who access.Principal, q TaskQuery) (p
 		return page.Of[Task]{}, err
 	}
 	if q.State != "" && !slices.Contains(TaskStates, q.State) {
-		return page.Of[Task]{}, fault.ErrChoice.New(excerpt(q.State), strings.Join(TaskStates, ", ")).At("state")
+		return page.Of[Task]{}, fault.ErrChoice.New(quality.Excerpt(q.State), strings.Join(TaskStates, ", ")).At("state")
 	}
 	var items page.Of[index.Item]
 	var err error

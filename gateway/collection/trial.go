@@ -17,7 +17,7 @@ import (
 // TryFile reads a file as an upload would and checks its rows, but collects nothing. It needs no
 // task, and with draft no published entry.
 func (s *Service) TryFile(ctx context.Context, who access.Principal, code string, draft bool, name string, file io.Reader, options Options) (*quality.Report, error) {
-	r := &run{Run: Run{ID: newID(), Input: Input{Name: cmp.Or(excerpt(name), "upload"), Options: options}}}
+	r := &run{Run: Run{ID: newID(), Input: Input{Name: cmp.Or(quality.Excerpt(name), "upload"), Options: options}}}
 	read := func(content *ledgerpb.Content, check func(lake.Row, *fault.Error) error) (notes []fault.Text, err error) {
 		if r.Input.Digest, r.Input.Size, err = s.uploads.stage(ctx, r.ID, file); err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode"
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -96,6 +97,16 @@ func (n *Node) Must(err error) {
 	n.t.Helper()
 	if err != nil {
 		n.t.Fatal(err)
+	}
+}
+
+// Eventually waits for something that the node does by itself, and ends the test if it never happens.
+func (n *Node) Eventually(what string, holds func() bool) {
+	n.t.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			n.t.Fatal("gave up waiting: ", what)
+		}
 	}
 }
 

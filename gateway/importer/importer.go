@@ -20,6 +20,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/gateway/tabular"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
@@ -195,10 +196,8 @@ func (s *Service) Wait(ctx context.Context, p access.Principal, id string, patie
 		if err != nil || !upload.Busy() || !time.Now().Before(deadline) {
 			return upload, err
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, 20*time.Millisecond) {
 			return upload, ctx.Err()
-		case <-time.After(20 * time.Millisecond):
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hyperledger/fabric-protos-go-apiv2/peer"
 
 	"github.com/catalogchain/catalogchain/gateway/index"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/network/blocks"
 )
 
@@ -98,13 +99,9 @@ func (c *Client) Start(ctx context.Context) error {
 // warnOfExpiry looks every day, since a gateway may run for as long as its certificate lasts.
 func (c *Client) warnOfExpiry() {
 	const day = 24 * time.Hour
-	for c.life.Err() == nil {
+	for range wait.Rounds(c.life, day) {
 		if time.Until(c.conn.Expires()) < 60*day {
 			c.log.Warn("the gateway's ledger certificate expires soon; renew it", "expires", c.conn.Expires())
-		}
-		select {
-		case <-time.After(day):
-		case <-c.life.Done():
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hyperledger/fabric-protos-go-apiv2/peer"
 
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/network/blocks"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -96,9 +97,7 @@ func (c *Client) settle() {
 		if err := c.index.Sync(); err != nil {
 			c.log.Warn("writing the index to disk", "error", err)
 		}
-		select {
-		case <-time.After(settleEvery):
-		case <-c.life.Done():
+		if !wait.For(c.life, settleEvery) {
 			return
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -158,12 +159,7 @@ func (p *patience) believes(r *refused) bool {
 // wait sleeps a little longer each time, and reports whether to try again.
 func (p *patience) wait(ctx context.Context) bool {
 	p.delay = min(max(2*p.delay, 5*time.Millisecond), time.Second)
-	select {
-	case <-time.After(p.delay):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return wait.For(ctx, p.delay)
 }
 
 // Send commits commands in one transaction, trying until ctx ends. It serves tools that have no

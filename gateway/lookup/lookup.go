@@ -19,6 +19,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -145,20 +146,13 @@ func (x *Index) Run(ctx context.Context, served func(code string) bool) {
 		x.mu.Unlock()
 		x.running.Wait()
 	}()
-	rest := func(d time.Duration) bool {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
-		return ctx.Err() == nil
-	}
-	for swept := time.Now(); rest(scrubPause); {
+	for swept := time.Now(); wait.For(ctx, scrubPause); {
 		x.mu.RLock()
 		feeds := slices.Collect(maps.Values(x.feeds))
 		x.mu.RUnlock()
 		for _, f := range feeds {
 			began := time.Now()
-			if f.scrub(ctx); !rest(scrubShare * time.Since(began)) {
+			if f.scrub(ctx); !wait.For(ctx, scrubShare*time.Since(began)) {
 				return
 			}
 		}

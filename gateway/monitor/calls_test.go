@@ -53,7 +53,7 @@ func TestAnUnusualRateIsJudgedByTheGrantsOwnPast(t *testing.T) {
 	today(90) // what has come twice is usual
 
 	limited := c.grant(rules.DeliverInterface, sharing.Terms{DailyCalls: new(uint64(2))})
-	c.eventually("the quota to be used up", func() bool {
+	c.Eventually("the quota to be used up", func() bool {
 		return refusal(c.Serving.Call(t.Context(), serving.Request{Grant: limited.id, Operation: serving.Rows, Secret: limited.secret}, nil)) == "grant.quota"
 	})
 	c.firing(alerts.CallRate)

@@ -76,15 +76,6 @@ func refusal(_ any, err error) string {
 	return fault.From(err).Code
 }
 
-func (c *city) eventually(what string, happened func() bool) {
-	c.t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !happened(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			c.t.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
-
 // grant is one that the provider has approved, with its application's credential if it has one.
 type grant struct {
 	*city

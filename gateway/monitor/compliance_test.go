@@ -123,7 +123,7 @@ func TestTheComplianceReport(t *testing.T) {
 		verify := func(state string) {
 			t.Helper()
 			id := must(c.Audit.StartCheck(ctx, auditor, audit.CheckRequest{})).ID
-			c.eventually("the check", func() bool { return must(c.Audit.Check(ctx, auditor, id)).State != audit.Running })
+			c.Eventually("the check", func() bool { return must(c.Audit.Check(ctx, auditor, id)).State != audit.Running })
 			if check := must(c.Audit.Check(ctx, auditor, id)); check.State != state {
 				t.Errorf("%+v", check.Report)
 			}

@@ -36,7 +36,7 @@ func TestEachPartIsFoundDownWhenItIsCut(t *testing.T) {
 	c.Health.Fresh, c.Health.Patience = 0, time.Second
 	down := func(parts ...string) {
 		t.Helper()
-		c.eventually("the parts that are down to be just these", func() bool { return slices.Equal(c.Health.Down(), parts) })
+		c.Eventually("the parts that are down to be just these", func() bool { return slices.Equal(c.Health.Down(), parts) })
 	}
 	block := func(path string) (mend func()) {
 		c.Must(os.MkdirAll(path, 0o700))
@@ -48,7 +48,7 @@ func TestEachPartIsFoundDownWhenItIsCut(t *testing.T) {
 
 	mend := block(filepath.Join(c.Dir, "lake"))
 	down("lake")
-	c.eventually("an alert", func() bool {
+	c.Eventually("an alert", func() bool {
 		c.look(0)
 		return len(c.list(sysAdmin, alerts.Filter{About: "part/lake", Firing: true})) == 1
 	})

@@ -33,7 +33,7 @@ func TestWhatGrowsOldOrRunsOutRaisesAlerts(t *testing.T) {
 	collected := must(c.Index.Get(ledgerpb.BatchKey(c.code, 1))).Time()
 	e := must(c.Erasures.Request(ctx, c.provider.Cataloger, erasure.Request{Entry: c.code, Item: "编号", Values: []string{"1"}, Ground: "order", Reason: "决定书"}))
 	must(c.Erasures.Step(ctx, c.provider.Approver, e.ID, erasure.Step{Action: rules.ErasureApprove}))
-	c.eventually("the erasure", func() bool { return must(c.Erasures.Get(ctx, reviewer, e.ID)).State == rules.ErasureDone })
+	c.Eventually("the erasure", func() bool { return must(c.Erasures.Get(ctx, reviewer, e.ID)).State == rules.ErasureDone })
 	c.look(collected.Add(quality.Allowances["daily"] + time.Millisecond).Sub(c.Alerts.Now()))
 	c.firing(alerts.Stale, "“补贴名单” has not been updated since")
 	stopped := alerts.Cause{Kind: alerts.Stopped, About: ledgerpb.TaskKey(c.task), Entry: c.code}
@@ -74,14 +74,14 @@ func TestADeadChannelRaisesAnAlertUntilItWorks(t *testing.T) {
 	destination := must(c.Destinations.Register(ctx, clerk, destinations.Registration{Name: "收件箱", Server: server.ID}))
 	c.Must(c.Sources.Disallow(ctx, sysAdmin, allowed.ID))
 	id := must(c.Sharing.Subscribe(ctx, clerk, c.grant(rules.DeliverFile, sharing.Terms{}).id, sharing.Order{Destination: destination.ID})).ID
-	c.eventually("the delivery to fail", func() bool { return must(c.Sharing.Subscription(ctx, clerk, id)).Problem != nil })
+	c.Eventually("the delivery to fail", func() bool { return must(c.Sharing.Subscription(ctx, clerk, id)).Problem != nil })
 	c.firing(alerts.Channel, "The continuing delivery of “补贴名单” to 医保局 fails")
 	same(t, c.notices(clerk, "alert.channel"), 1)
 
 	must(c.Sources.Allow(ctx, sysAdmin, rule))
 	must(c.Sharing.Control(ctx, clerk, id, sharing.Control{Action: "pause"}))
 	must(c.Sharing.Control(ctx, clerk, id, sharing.Control{Action: "resume"}))
-	c.eventually("the delivery", func() bool { return must(c.Sharing.Subscription(ctx, clerk, id)).Delivered != "" })
+	c.Eventually("the delivery", func() bool { return must(c.Sharing.Subscription(ctx, clerk, id)).Delivered != "" })
 	c.firing(alerts.Channel)
 
 	platform := httptest.NewTLSServer(http.NotFoundHandler())

@@ -31,7 +31,7 @@ const (
 type city struct {
 	*gatewaytest.Node
 	who           access.Principal // an insider, who may see more elsewhere
-	firms, homes  string
+	firms         string
 	draft, closed string
 }
 
@@ -44,7 +44,8 @@ func newCity(t *testing.T) city {
 	firms, homes := gatewaytest.Content(awkward, item()), gatewaytest.Content("养老机构", item())
 	firms.Tags = []string{"法人", "open data"}
 	homes.Opening, homes.Tags = rules.OpenFreely, []string{"法人"}
-	c := city{Node: n, who: market.Cataloger, firms: n.Publish(market, firms), homes: n.Publish(civil, homes)}
+	c := city{Node: n, who: market.Cataloger, firms: n.Publish(market, firms)}
+	n.Publish(civil, homes)
 	c.closed = n.Publish(market, gatewaytest.Content("已下线", item()))
 	n.Review(market, c.closed, rules.RequestOffline)
 	draft, err := n.Catalog.Save(t.Context(), c.who, catalog.Draft{Content: gatewaytest.Content("草稿", item())})

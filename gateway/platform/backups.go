@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 )
 
 // BackupSilence is how long a backup may give no sign of life before it counts as cut off.
@@ -23,10 +24,8 @@ func (p *Platform) AwaitBackup(ctx context.Context) error {
 		if busy, err := BackingUp(ctx, p.DB); !busy {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, time.Second) {
 			return ctx.Err()
-		case <-time.After(time.Second):
 		}
 	}
 }

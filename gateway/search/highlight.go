@@ -8,10 +8,6 @@ type Span struct {
 	Match bool   `json:"match,omitempty"`
 }
 
-// Highlight cuts a text into spans that join up to it again, marking where the query's words occur,
-// whether literally, folded, in pinyin or as initials. A query past the limits marks nothing.
-func Highlight(text, query string) []Span { return NewHighlighter(query).Spans(text) }
-
 // Highlighter marks one query in many texts. It serves one goroutine.
 type Highlighter struct{ words []word }
 
@@ -21,7 +17,8 @@ func NewHighlighter(query string) Highlighter {
 	return Highlighter{words}
 }
 
-// Spans is Highlight for the prepared query.
+// Spans cuts a text into spans that join up to it again, marking where the query's words occur,
+// whether literally, folded, in pinyin or as initials. A query past the limits marks nothing.
 func (h Highlighter) Spans(text string) []Span {
 	marked := h.mark(fold(nil, text))
 	var spans []Span

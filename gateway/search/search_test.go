@@ -121,7 +121,7 @@ func TestHighlight(t *testing.T) {
 		{"", "法", ""},
 	} {
 		var got string
-		for _, span := range Highlight(c[0], c[1]) {
+		for _, span := range NewHighlighter(c[1]).Spans(c[0]) {
 			if span.Match {
 				span.Text = "[" + span.Text + "]"
 			}

@@ -27,15 +27,6 @@ func Language(r *http.Request) string {
 	return "en"
 }
 
-// ClientAddress returns the IP address of the client, which may be behind trusted proxies.
-func ClientAddress(r *http.Request) string {
-	address, err := netip.ParseAddrPort(r.RemoteAddr)
-	if err != nil {
-		return ""
-	}
-	return address.Addr().Unmap().String()
-}
-
 // withAddress lets use cases see where a request came from.
 func withAddress(r *http.Request) *http.Request {
 	client, _ := netip.ParseAddrPort(r.RemoteAddr) // no address is on any allow-list

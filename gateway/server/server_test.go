@@ -18,6 +18,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/catalogchain/catalogchain/gateway/access"
 )
 
 func must[T any](value T, err error) T {
@@ -199,7 +201,7 @@ func TestForwardedAddressesAreBelievedOnlyFromProxies(t *testing.T) {
 	} {
 		r := httptest.NewRequest(http.MethodGet, "/", nil)
 		r.RemoteAddr, r.Header["X-Forwarded-For"] = c.peer, []string{c.header}
-		if got := ClientAddress(trusted.resolve(r)); got != c.want {
+		if got := access.Address(withAddress(trusted.resolve(r)).Context()).String(); got != c.want {
 			t.Errorf("%v: %s", c, got)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/sink"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -135,9 +136,7 @@ func (s *Service) Await(ctx context.Context, p access.Principal, id string, limi
 		if err != nil || view.State != Preparing || waited >= limit {
 			return view, err
 		}
-		select {
-		case <-time.After(min(5*time.Millisecond+waited/20, 250*time.Millisecond)):
-		case <-ctx.Done():
+		if !wait.For(ctx, min(5*time.Millisecond+waited/20, 250*time.Millisecond)) {
 			return Delivery{}, ctx.Err()
 		}
 	}

@@ -51,15 +51,6 @@ func (c *city) lakeFiles(folder string) (paths []string) {
 	return paths
 }
 
-func (c *city) eventually(what string, holds func() bool) {
-	c.t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			c.t.Fatal("still waiting for " + what)
-		}
-	}
-}
-
 func TestWhatStopsData(t *testing.T) {
 	for name, test := range map[string]struct {
 		act  func(c *city, grant string)
@@ -175,13 +166,13 @@ func TestFilesAreKeptForAWhile(t *testing.T) {
 	}
 	kept := func(want int) {
 		t.Helper()
-		c.eventually("files to be removed", func() bool {
+		c.Eventually("files to be removed", func() bool {
 			files, _ := os.ReadDir(filepath.Join(c.Dir, "lake", "blobs", "deliveries"))
 			return len(files) == want
 		})
 	}
 	kept(sharing.MaxKept)
-	c.eventually("the oldest to be displaced", func() bool { return c.await(all[0]).State == sharing.Expired })
+	c.Eventually("the oldest to be displaced", func() bool { return c.await(all[0]).State == sharing.Expired })
 	_, err := c.DB.ExecContext(t.Context(), "UPDATE delivery_requests SET expires_at = 1 WHERE id = $1", all[1])
 	c.Must(err)
 	for _, delivery := range all[:2] {

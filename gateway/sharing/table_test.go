@@ -84,7 +84,7 @@ func (c *tableCity) subscribe() {
 
 func (c *tableCity) until(what string, holds func(sharing.Subscription) bool) (sub sharing.Subscription) {
 	c.t.Helper()
-	c.eventually(what, func() bool {
+	c.Eventually(what, func() bool {
 		var err error
 		sub, err = c.Sharing.Subscription(c.t.Context(), c.consumer.Cataloger, c.subscription)
 		c.Must(err)
@@ -144,7 +144,7 @@ func revocationCutsARunningDelivery(c *tableCity) {
 	_, err = held.ExecContext(c.t.Context(), "LOCK TABLE "+c.table()+" IN SHARE MODE")
 	c.Must(err)
 	c.collect(rules.ModeMerge, another)
-	c.eventually("the delivery to be recorded", func() bool { return c.recorded() == 2 })
+	c.Eventually("the delivery to be recorded", func() bool { return c.recorded() == 2 })
 	c.step(c.provider.Approver, c.id, sharing.Step{Action: rules.Revoke, Reason: "超范围使用"})
 	c.refused(c.until("the cut", func(sub sharing.Subscription) bool { return sub.Problem != nil && sub.State == sharing.Ended }).Problem, rules.ErrNotActive)
 	c.Must(held.Rollback())
@@ -161,7 +161,7 @@ func aSubscriptionStopsWithItsRole(c *tableCity) {
 	same(c.t, []string{c.names()}, "张三 李四")
 	_, err := c.Sharing.Control(c.t.Context(), c.consumer.Approver, c.subscription, sharing.Control{Action: "resume"})
 	c.Must(err)
-	c.eventually("the approver's delivery", func() bool { return strings.Contains(c.names(), "王五") })
+	c.Eventually("the approver's delivery", func() bool { return strings.Contains(c.names(), "王五") })
 }
 
 func aFailedDeliveryIsRecordedOnce(c *tableCity) {

@@ -10,6 +10,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/apps"
 	"github.com/catalogchain/catalogchain/gateway/broker"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -18,16 +19,11 @@ import (
 func (s *Service) GuardTopics(ctx context.Context) {
 	aligned := map[string]*Permit{}
 	var reported time.Time
-	for tick := time.Tick(watchEvery); ; {
+	for range wait.Rounds(ctx, watchEvery) {
 		// Readers come first: nothing else may hold up the end of their access.
 		if err := errors.Join(s.reviewReaders(ctx), s.reviewTopics(ctx, aligned)); err != nil && ctx.Err() == nil && time.Since(reported) > time.Minute {
 			s.platform.Log.WarnContext(ctx, "guarding the grants' topics", "error", err)
 			reported = time.Now()
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/broker"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 )
 
 const mirrorEvery = 500 * time.Millisecond
@@ -16,7 +17,7 @@ func (s *Service) MirrorTopics(ctx context.Context) {
 		return
 	}
 	var reported time.Time
-	for tick := time.Tick(mirrorEvery); ; {
+	for range wait.Rounds(ctx, mirrorEvery) {
 		names, err := store.All(ctx, s.platform.DB, func(row store.Row) (string, error) {
 			grant, err := store.Value[string](row)
 			return topicName(grant), err
@@ -27,11 +28,6 @@ func (s *Service) MirrorTopics(ctx context.Context) {
 		if err != nil && ctx.Err() == nil && time.Since(reported) > time.Minute {
 			s.platform.Log.WarnContext(ctx, "copying the grants' topics to this gateway", "error", err)
 			reported = time.Now()
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
 		}
 	}
 }

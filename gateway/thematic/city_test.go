@@ -110,18 +110,9 @@ func (c *city) derive(a gatewaytest.Agency, draft thematic.Draft) string {
 	return entry.Code
 }
 
-func (c *city) until(what string, holds func() bool) {
-	c.t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			c.t.Fatal("never happened: ", what)
-		}
-	}
-}
-
 func (c *city) await(code, data string) (entry thematic.Entry) {
 	c.t.Helper()
-	c.until(code+" is "+data, func() bool {
+	c.Eventually(code+" is "+data, func() bool {
 		var err error
 		entry, err = c.Thematic.Get(c.t.Context(), gatewaytest.Reviewer, code, thematic.Query{})
 		c.Must(err)

@@ -31,7 +31,7 @@ func TestDerivedBatchesGoWithAnErasureAndWhenSuperseded(t *testing.T) {
 	c.Must(err)
 	_, err = c.Erasures.Step(ctx, c.market.Approver, e.ID, erasure.Step{Action: rules.ErasureApprove})
 	c.Must(err)
-	c.until("the erasure ends", func() bool {
+	c.Eventually("the erasure ends", func() bool {
 		e, err = c.Erasures.Get(ctx, c.market.Approver, e.ID)
 		return err != nil || e.State == rules.ErasureDone
 	})
@@ -51,7 +51,7 @@ func TestDerivedBatchesGoWithAnErasureAndWhenSuperseded(t *testing.T) {
 	c.Erasures.KeepSuperseded = 0
 	_, err = c.Norms.Publish(ctx, gatewaytest.Reviewer, norms.Norm{Kind: norms.KindTag, Name: "法人"}) // has every entry looked at
 	c.Must(err)
-	c.until("the superseded batch goes", func() bool { return gone(code, before) })
+	c.Eventually("the superseded batch goes", func() bool { return gone(code, before) })
 	if gone(code, current) {
 		t.Error("the current batch went too")
 	}

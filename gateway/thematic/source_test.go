@@ -109,7 +109,7 @@ func (c *city) deliver(a gatewaytest.Agency, grant string) {
 
 func (c *city) awaitNotice(a gatewaytest.Agency, kind string) {
 	c.t.Helper()
-	c.until("the notice "+kind, func() bool {
+	c.Eventually("the notice "+kind, func() bool {
 		notices, err := c.Inbox.List(c.t.Context(), a.Cataloger, inbox.Filter{})
 		return err == nil && slices.ContainsFunc(notices.Items, func(n inbox.Notice) bool { return n.Kind == kind })
 	})

@@ -57,7 +57,7 @@ func TestDerivedDataFollowsItsSourcesAndTheirGrants(t *testing.T) {
 	running, stop := c.Sharing.Watch(t.Context(), permit)
 	defer stop()
 	c.step(c.market, c.granted, sharing.Step{Action: rules.Revoke})
-	c.until("a running delivery ends", func() bool { return running.Err() != nil })
+	c.Eventually("a running delivery ends", func() bool { return running.Err() != nil })
 	_, refreshErr := c.Thematic.Refresh(t.Context(), c.tax.Cataloger, code)
 	_, sharedErr := c.shared(onward)
 	_, furtherErr := c.shared(back)
@@ -68,7 +68,7 @@ func TestDerivedDataFollowsItsSourcesAndTheirGrants(t *testing.T) {
 		}
 	}
 	for who, kind := range map[access.Principal]string{c.market.Approver: "thematic.derived", c.tax.Cataloger: "thematic.stopped", c.statistics.Cataloger: "thematic.stopped"} {
-		c.until(who.Name+" is told", func() bool {
+		c.Eventually(who.Name+" is told", func() bool {
 			notices, err := c.Inbox.List(t.Context(), who, inbox.Filter{})
 			return err == nil && slices.ContainsFunc(notices.Items, func(n inbox.Notice) bool { return n.Kind == kind && n.Entry == code })
 		})
@@ -90,7 +90,7 @@ func TestSharingEndsWhenASourceGrantExpires(t *testing.T) {
 	if permit, err := c.Sharing.Permit(t.Context(), sharing.Use{Grant: onward, Who: access.Node}); err == nil {
 		running, stop := c.Sharing.Watch(t.Context(), permit)
 		defer stop()
-		c.until("a running delivery ends, though no block says so", func() bool { return running.Err() != nil })
+		c.Eventually("a running delivery ends, though no block says so", func() bool { return running.Err() != nil })
 	}
 	if _, err := c.shared(onward); !rules.ErrSourceStopped.Is(err) || time.Now().Before(end.Truncate(time.Millisecond)) {
 		t.Errorf("got %v", err)

@@ -20,6 +20,7 @@ import (
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -116,17 +117,17 @@ func (l *Log) AppendUnsynced(_ context.Context, line Line) (string, error) {
 	return l.add(&line, false)
 }
 
-func (l *Log) add(line *Line, wait bool) (string, error) {
+func (l *Log) add(line *Line, synced bool) (string, error) {
 	// A journal in the database has a line only once it is synced.
-	wait = wait || l.platform.Cluster.Shared()
+	synced = synced || l.platform.Cluster.Shared()
 	for reopened := 0; ; reopened++ {
-		if id, err := l.addOnce(line, wait); !errors.Is(err, errClosed) || reopened == maxReopenings {
+		if id, err := l.addOnce(line, synced); !errors.Is(err, errClosed) || reopened == maxReopenings {
 			return id, err
 		}
 	}
 }
 
-func (l *Log) addOnce(line *Line, wait bool) (string, error) {
+func (l *Log) addOnce(line *Line, synced bool) (string, error) {
 	if fixedColumns+len(line.Details) != len(l.kind.Columns) {
 		return "", fmt.Errorf("a line of %s has %d details", l.kind.Name, len(line.Details))
 	}
@@ -142,7 +143,7 @@ func (l *Log) addOnce(line *Line, wait bool) (string, error) {
 		return "", ErrUnwritten.New().Because(err)
 	}
 	r, position := j.round, j.lines
-	if l.mu.Unlock(); wait {
+	if l.mu.Unlock(); synced {
 		j.syncNow()
 		if <-r.done; r.err != nil {
 			return "", ErrUnwritten.New().Because(r.err)
@@ -186,7 +187,7 @@ func (l *Log) endPart() {
 // it takes no more lines, and anchors the last if the ledger answers in time.
 func (l *Log) Run(ctx context.Context) {
 	var notBefore, looked time.Time
-	for tick := time.Tick(time.Second); ctx.Err() == nil; {
+	for range wait.Rounds(ctx, time.Second) {
 		l.mu.Lock()
 		if l.open != nil && !l.open.current(time.Now()) {
 			l.endPart()
@@ -203,10 +204,6 @@ func (l *Log) Run(ctx context.Context) {
 				notBefore = time.Now().Add(30 * time.Second)
 				l.setDue()
 			}
-		}
-		select {
-		case <-tick:
-		case <-ctx.Done():
 		}
 	}
 	l.mu.Lock()
