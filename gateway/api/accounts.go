@@ -7,13 +7,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
-	"github.com/catalogchain/catalogchain/gateway/page"
 )
-
-type accountPage struct {
-	ID string `path:"id"`
-	page.Request
-}
 
 // RegisterAccounts adds the administration of accounts. An {id} may also be a username.
 func (a *API) RegisterAccounts(h huma.API) {
@@ -34,16 +28,12 @@ func (a *API) RegisterAccounts(h huma.API) {
 	op(h, "POST /accounts/approvals", "Approve accounts", func(ctx context.Context, p access.Principal, in *withBody[accounts.Approvals]) (none, error) {
 		return none{}, a.Accounts.Approve(ctx, p, in.Body)
 	})
-	op(h, "GET /accounts/{id}/tokens", "List an account's tokens", func(ctx context.Context, p access.Principal, in *accountPage) (page.Of[accounts.Token], error) {
-		return a.Accounts.Tokens(ctx, p, in.ID, in.Request)
-	})
+	op(h, "GET /accounts/{id}/tokens", "List an account's tokens", underID(a.Accounts.Tokens))
 	op(h, "DELETE /accounts/{id}/tokens/{credential}", "Revoke an account's token", func(ctx context.Context, p access.Principal, in *struct {
 		ID    string `path:"id"`
 		Token string `path:"credential" doc:"The token's id"`
 	}) (none, error) {
 		return none{}, a.Accounts.RevokeToken(ctx, p, in.ID, in.Token)
 	})
-	op(h, "GET /accounts/{id}/events", "List an account's events", func(ctx context.Context, p access.Principal, in *accountPage) (page.Of[accounts.Event], error) {
-		return a.Accounts.Events(ctx, p, in.ID, in.Request)
-	})
+	op(h, "GET /accounts/{id}/events", "List an account's events", underID(a.Accounts.Events))
 }

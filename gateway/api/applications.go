@@ -1,13 +1,7 @@
 package api
 
 import (
-	"context"
-
 	"github.com/danielgtaylor/huma/v2"
-
-	"github.com/catalogchain/catalogchain/gateway/access"
-	"github.com/catalogchain/catalogchain/gateway/apps"
-	"github.com/catalogchain/catalogchain/gateway/page"
 )
 
 // RegisterApplications adds agencies' applications, their credentials, and agencies' public keys.
@@ -19,12 +13,7 @@ func (a *API) RegisterApplications(h huma.API) {
 	op(h, "PUT /applications/{id}", "Change an application", byIDAndBody(a.Apps.Update))
 	op(h, "POST /applications/{id}/disable", "Disable an application", byID(a.Apps.Disable))
 	op(h, "POST /applications/{id}/enable", "Enable an application", byID(a.Apps.Enable))
-	op(h, "GET /applications/{id}/credentials", "List an application's credentials", func(ctx context.Context, p access.Principal, in *struct {
-		ID string `path:"id"`
-		page.Request
-	}) (page.Of[apps.Credential], error) {
-		return a.Apps.Credentials(ctx, p, in.ID, in.Request)
-	})
+	op(h, "GET /applications/{id}/credentials", "List an application's credentials", underID(a.Apps.Credentials))
 	op(h, "POST /applications/{id}/credentials", "Issue a credential", byIDAndBody(a.Apps.Issue), created)
 	op(h, "POST /credentials/{id}/rotate", "Rotate a credential", byIDAndBody(a.Apps.Rotate), created)
 	op(h, "POST /credentials/{id}/revoke", "Revoke a credential", byID(a.Apps.Revoke))

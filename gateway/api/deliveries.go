@@ -9,7 +9,6 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/destinations"
-	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 )
@@ -42,37 +41,6 @@ func showSubscription(ctx context.Context, s sharing.Subscription) Subscription 
 
 func showDestination(ctx context.Context, d destinations.Destination) Destination {
 	return Destination{d, problem(ctx, d.Problem)}
-}
-
-// worded passes a handler's result through show.
-func worded[I, R, O any](show func(context.Context, R) O, handle handler[I, R]) handler[I, O] {
-	return func(ctx context.Context, p access.Principal, in *I) (O, error) {
-		result, err := handle(ctx, p, in)
-		return show(ctx, result), err
-	}
-}
-
-// wordedPage passes each item of a handler's page through show.
-func wordedPage[I, R, O any](show func(context.Context, R) O, handle handler[I, page.Of[R]]) handler[I, page.Of[O]] {
-	return func(ctx context.Context, p access.Principal, in *I) (page.Of[O], error) {
-		result, err := handle(ctx, p, in)
-		if err != nil {
-			return page.Of[O]{}, err
-		}
-		return page.Map(result, func(item R) (O, error) { return show(ctx, item), nil })
-	}
-}
-
-type pageUnderID struct {
-	ID string `path:"id"`
-	page.Request
-}
-
-// underID passes the path's {id} and the page.
-func underID[O any](useCase func(context.Context, access.Principal, string, page.Request) (O, error)) handler[pageUnderID, O] {
-	return func(ctx context.Context, p access.Principal, in *pageUnderID) (O, error) {
-		return useCase(ctx, p, in.ID, in.Request)
-	}
 }
 
 // RegisterDeliveries adds the files and tables that leave under grants.

@@ -95,12 +95,7 @@ func (a *API) RegisterEntries(h huma.API) {
 // RegisterHistory adds an entry's versions.
 func (a *API) RegisterHistory(h huma.API) {
 	h = area(h, "Catalog")
-	op(h, "GET /entries/{id}/versions", "List an entry's versions", func(ctx context.Context, p access.Principal, in *struct {
-		ID string `path:"id"`
-		page.Request
-	}) (page.Of[catalog.PastVersion], error) {
-		return a.Catalog.Versions(ctx, p, in.ID, in.Request)
-	})
+	op(h, "GET /entries/{id}/versions", "List an entry's versions", underID(a.Catalog.Versions))
 	op(h, "GET /entries/{id}/versions/{number}", "Get a version", func(ctx context.Context, p access.Principal, in *struct {
 		ID     string `path:"id"`
 		Number uint32 `path:"number"`

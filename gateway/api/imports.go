@@ -30,33 +30,26 @@ func importStatus(ctx context.Context, i importer.Import) ImportStatus {
 	return ImportStatus{i, problem(ctx, i.Failure)}
 }
 
-func importOp[I any](handle handler[I, importer.Import]) handler[I, ImportStatus] {
-	return func(ctx context.Context, p access.Principal, in *I) (ImportStatus, error) {
-		i, err := handle(ctx, p, in)
-		return importStatus(ctx, i), err
-	}
-}
-
 // RegisterImports adds the import and export of catalog entries.
 func (a *API) RegisterImports(h huma.API) {
 	h = area(h, "Import and export")
 	queued := func(o *huma.Operation) { o.DefaultStatus = http.StatusAccepted }
 	op(h, "GET /imports", "List my imports", a.listImports)
-	op(h, "POST /imports", "Upload a catalog file", importOp(func(ctx context.Context, p access.Principal, in *struct {
+	op(h, "POST /imports", "Upload a catalog file", worded(importStatus, func(ctx context.Context, p access.Principal, in *struct {
 		Upload
 		Encoding string `query:"encoding" maxLength:"40" doc:"A text file's, if it cannot be told"`
 	}) (importer.Import, error) {
 		return a.Imports.Upload(ctx, p, importer.File{Name: in.Filename, Content: in.File, Encoding: in.Encoding})
 	}), created)
-	op(h, "GET /imports/{id}", "Get an import", importOp(func(ctx context.Context, p access.Principal, in *struct {
+	op(h, "GET /imports/{id}", "Get an import", worded(importStatus, func(ctx context.Context, p access.Principal, in *struct {
 		ID   string `path:"id"`
 		Wait int    `query:"wait" minimum:"0" maximum:"60" doc:"Seconds to wait for the preview or import to finish"`
 	}) (importer.Import, error) {
 		return a.Imports.Wait(ctx, p, in.ID, time.Duration(in.Wait)*time.Second)
 	}))
 	op(h, "GET /imports/{id}/layout", "Get an import's sheets and columns", byID(a.Imports.Layout))
-	op(h, "POST /imports/{id}/preview", "Preview an import", importOp(byIDAndBody(a.Imports.Preview)), queued)
-	op(h, "POST /imports/{id}/run", "Run an import", importOp(byIDAndBody(a.Imports.Run)), queued)
+	op(h, "POST /imports/{id}/preview", "Preview an import", worded(importStatus, byIDAndBody(a.Imports.Preview)), queued)
+	op(h, "POST /imports/{id}/run", "Run an import", worded(importStatus, byIDAndBody(a.Imports.Run)), queued)
 	op(h, "GET /imports/{id}/findings", "List an import's findings", a.listFindings)
 
 	op(h, "GET /entries/template", "Get the import template", func(ctx context.Context, p access.Principal, in *struct {
@@ -78,10 +71,7 @@ func (a *API) listImports(ctx context.Context, p access.Principal, in *page.Requ
 	return page.Map(imports, func(i importer.Import) (ImportStatus, error) { return importStatus(ctx, i), nil })
 }
 
-func (a *API) listFindings(ctx context.Context, p access.Principal, in *struct {
-	ID string `path:"id"`
-	page.Request
-}) (page.Of[ImportFinding], error) {
+func (a *API) listFindings(ctx context.Context, p access.Principal, in *pageUnderID) (page.Of[ImportFinding], error) {
 	findings, err := a.Imports.Findings(ctx, p, in.ID, in.Request)
 	if err != nil {
 		return page.Of[ImportFinding]{}, err

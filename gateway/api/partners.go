@@ -6,15 +6,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
-	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/partners"
 	"github.com/catalogchain/catalogchain/gateway/server"
 )
-
-type partnerPage struct {
-	ID string `path:"id"`
-	page.Request
-}
 
 // RegisterPartners adds the platforms off the chain, and what they call.
 func (a *API) RegisterPartners(h huma.API) {
@@ -23,12 +17,8 @@ func (a *API) RegisterPartners(h huma.API) {
 	op(h, "GET /partners/{id}", "Get a partner", byID(a.Partners.Get))
 	op(h, "PUT /partners/{id}", "Set up a partner", byIDAndBody(a.Partners.Save))
 	op(h, "POST /partners/{id}/exchanges", "Exchange with a partner now", byID(a.Partners.Sync))
-	op(h, "GET /partners/{id}/entries", "List a partner's entries", func(ctx context.Context, p access.Principal, in *partnerPage) (page.Of[partners.Mirror], error) {
-		return a.Partners.Entries(ctx, p, in.ID, in.Request)
-	})
-	op(h, "GET /partners/{id}/applications", "List relayed applications", func(ctx context.Context, p access.Principal, in *partnerPage) (page.Of[partners.Relayed], error) {
-		return a.Partners.Applications(ctx, p, in.ID, in.Request)
-	})
+	op(h, "GET /partners/{id}/entries", "List a partner's entries", underID(a.Partners.Entries))
+	op(h, "GET /partners/{id}/applications", "List relayed applications", underID(a.Partners.Applications))
 	op(h, "POST /partners/{id}/applications", "Relay a partner's application", byIDAndBody(a.Partners.Receive))
 	op(h, "GET /partners/{id}/catalog", "Get the catalog for a partner", func(ctx context.Context, p access.Principal, in *struct {
 		ID    string `path:"id"`

@@ -35,13 +35,6 @@ func sourceIn(ctx context.Context, p probe.Probe) probedSource {
 	return probedSource{p, problem(ctx, p.Failure)}
 }
 
-func sourceOp[I any](handle handler[I, probe.Probe]) handler[I, probedSource] {
-	return func(ctx context.Context, p access.Principal, in *I) (probedSource, error) {
-		found, err := handle(ctx, p, in)
-		return sourceIn(ctx, found), err
-	}
-}
-
 func draftOp[I any](handle handler[I, probe.Report]) handler[I, draftReport] {
 	return func(ctx context.Context, p access.Principal, in *I) (draftReport, error) {
 		report, err := handle(ctx, p, in)
@@ -65,13 +58,13 @@ func (a *API) RegisterProbes(h huma.API) {
 		}
 		return page.Map(probes, func(found probe.Probe) (probedSource, error) { return sourceIn(ctx, found), nil })
 	})
-	op(h, "POST /sources", "Add a source", sourceOp(body(a.Probes.Add)), created)
-	op(h, "GET /sources/{id}", "Get a source", sourceOp(byID(a.Probes.Get)))
-	op(h, "PUT /sources/{id}", "Change a source", sourceOp(byIDAndBody(a.Probes.Update)))
+	op(h, "POST /sources", "Add a source", worded(sourceIn, body(a.Probes.Add)), created)
+	op(h, "GET /sources/{id}", "Get a source", worded(sourceIn, byID(a.Probes.Get)))
+	op(h, "PUT /sources/{id}", "Change a source", worded(sourceIn, byIDAndBody(a.Probes.Update)))
 	op(h, "DELETE /sources/{id}", "Delete a source", func(ctx context.Context, p access.Principal, in *withID) (none, error) {
 		return none{}, a.Sources.Delete(ctx, p, in.ID)
 	})
-	op(h, "POST /sources/{id}/check", "Check a source for drift", sourceOp(byID(a.Probes.Check)))
+	op(h, "POST /sources/{id}/check", "Check a source for drift", worded(sourceIn, byID(a.Probes.Check)))
 	op(h, "GET /sources/{id}/tables", "List a source's tables", func(ctx context.Context, p access.Principal, in *struct {
 		ID string `path:"id"`
 		probe.Filter
@@ -82,7 +75,7 @@ func (a *API) RegisterProbes(h huma.API) {
 		}
 		return page.Map(tables, func(t probe.Table) (probedTable, error) { return probedTable{t, problemList(ctx, t.Differences)}, nil })
 	})
-	op(h, "POST /sources/{id}/link", "Link a table to an entry", sourceOp(byIDAndBody(a.Probes.Link)))
+	op(h, "POST /sources/{id}/link", "Link a table to an entry", worded(sourceIn, byIDAndBody(a.Probes.Link)))
 	op(h, "POST /sources/{id}/draft", "Draft entries from a source", draftOp(byIDAndBody(a.Probes.Draft)))
 	op(h, "POST /samples", "Draft an entry from a sample file", draftOp(func(ctx context.Context, p access.Principal, in *struct {
 		Upload

@@ -38,7 +38,7 @@ func (a *API) RegisterPushes(h huma.API) {
 	op(h, "GET /tasks/{id}/pushes", "List a task's pushes", a.listPushes, a.forPushers)
 	op(h, "GET /tasks/{id}/pushes/{push}", "Ask what became of a push", a.getPush, a.forPushers)
 	op(h, "POST /tasks/{id}/declarations", "Declare a period's count", byIDAndBody(a.Pushes.Declare), a.forPushers)
-	op(h, "GET /tasks/{id}/declarations", "List a task's declarations", ofTask(a.Pushes.Declarations), a.forPushers)
+	op(h, "GET /tasks/{id}/declarations", "List a task's declarations", underID(a.Pushes.Declarations), a.forPushers)
 	op(h, "GET /tasks/{id}/stranded", "Get the rows that an ended task left uncollected", byID(func(ctx context.Context, p access.Principal, id string) (server.File, error) {
 		write := func(w io.Writer) error { return a.Pushes.Stranded(ctx, p, id, w) }
 		return server.File{Name: id + ".jsonl", Type: "application/jsonl", Write: write}, nil

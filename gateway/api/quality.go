@@ -34,13 +34,7 @@ func (a *API) RegisterQuality(h huma.API) {
 	) (quality.RuleSet, error) {
 		return a.Quality.Rules(ctx, p, in.ID, in.Draft)
 	})
-	op(h, "GET /entries/{id}/quality", "List an entry's quality scores by batch", func(ctx context.Context, p access.Principal, in *struct {
-		ID string `path:"id"`
-		page.Request
-	},
-	) (page.Of[quality.Summary], error) {
-		return a.Quality.Trend(ctx, p, in.ID, in.Request)
-	})
+	op(h, "GET /entries/{id}/quality", "List an entry's quality scores by batch", underID(a.Quality.Trend))
 	op(h, "GET /entries/{id}/quality/{batch}", "Get a batch's quality report", func(ctx context.Context, p access.Principal, in *BatchPath) (*quality.Report, error) {
 		return a.Quality.Report(ctx, p, in.ref())
 	})

@@ -38,11 +38,6 @@ func reportOf(ctx context.Context, run collection.Run) RunReport {
 	return report
 }
 
-type pageOfTask struct {
-	ID string `path:"id"`
-	page.Request
-}
-
 // RegisterTasks adds the operations of collection.
 func (a *API) RegisterTasks(h huma.API) {
 	h = area(h, "Collection")
@@ -51,7 +46,7 @@ func (a *API) RegisterTasks(h huma.API) {
 	op(h, "GET /tasks/{id}", "Get a task", byID(a.Collection.Task))
 	op(h, "POST /tasks/{id}/close", "Close a task", byID(a.Collection.Close))
 	op(h, "GET /tasks/{id}/template", "Get a task's template", byID(a.taskTemplate))
-	op(h, "GET /tasks/{id}/batches", "List a task's batches", ofTask(a.Collection.Batches))
+	op(h, "GET /tasks/{id}/batches", "List a task's batches", underID(a.Collection.Batches))
 	op(h, "GET /tasks/{id}/runs", "List a task's runs", a.listRuns)
 	op(h, "POST /tasks/{id}/uploads", "Upload a task's file", a.upload, func(o *huma.Operation) {
 		o.DefaultStatus = http.StatusAccepted
@@ -62,15 +57,15 @@ func (a *API) RegisterTasks(h huma.API) {
 	op(h, "PUT /tasks/{id}/schedule", "Change a task's schedule", byIDAndBody(a.Collection.Reschedule))
 	op(h, "POST /tasks/{id}/runs", "Run a task now", quoting(withoutReport, byIDAndBody(a.trigger)), func(o *huma.Operation) { o.DefaultStatus = http.StatusAccepted })
 	op(h, "POST /tasks/{id}/withdrawals", "Withdraw a batch", byIDAndBody(a.Collection.Withdraw))
-	op(h, "GET /tasks/{id}/reconciliations", "List a task's reconciliations", ofTask(a.Collection.Periods))
-	op(h, "GET /tasks/{id}/alerts", "List a task's alerts", ofTask(a.Collection.Alerts))
+	op(h, "GET /tasks/{id}/reconciliations", "List a task's reconciliations", underID(a.Collection.Periods))
+	op(h, "GET /tasks/{id}/alerts", "List a task's alerts", underID(a.Collection.Alerts))
 	op(h, "GET /anchors/{id}", "Check an anchor", byID(a.Collection.Anchor))
 	op(h, "GET /entries/{id}/rows", "Preview an entry's rows", a.previewRows)
 	op(h, "POST /entries/{id}/exports", "Export an entry's data from the lake", byIDAndBody(a.exportRows))
 	op(h, "GET /runs/{id}", "Get a run", a.getRun)
 }
 
-func (a *API) listRuns(ctx context.Context, p access.Principal, in *pageOfTask) (page.Of[RunReport], error) {
+func (a *API) listRuns(ctx context.Context, p access.Principal, in *pageUnderID) (page.Of[RunReport], error) {
 	runs, err := a.Collection.Runs(ctx, p, in.ID, in.Request)
 	if err != nil {
 		return page.Of[RunReport]{}, err
@@ -100,12 +95,6 @@ func (a *API) getRun(ctx context.Context, p access.Principal, in *struct {
 func (a *API) taskTemplate(ctx context.Context, p access.Principal, id string) (server.File, error) {
 	write := func(w io.Writer) error { return a.Collection.Template(ctx, p, id, w) }
 	return server.File{Name: id + ".xlsx", Type: tabular.XLSX.ContentType(), Write: write}, nil
-}
-
-func ofTask[O any](list func(context.Context, access.Principal, string, page.Request) (O, error)) handler[pageOfTask, O] {
-	return func(ctx context.Context, p access.Principal, in *pageOfTask) (O, error) {
-		return list(ctx, p, in.ID, in.Request)
-	}
 }
 
 func (a *API) trigger(ctx context.Context, p access.Principal, id string, order collection.Order) (RunReport, error) {

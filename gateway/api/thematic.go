@@ -31,8 +31,8 @@ func (a *API) RegisterThematic(h huma.API) {
 		run, err := a.Thematic.Refresh(ctx, p, code)
 		return reportOf(ctx, run), err
 	})), func(o *huma.Operation) { o.DefaultStatus = http.StatusAccepted })
-	op(h, "GET /thematic/{id}/batches", "List a thematic entry's batches", ofTask(a.Thematic.Batches))
-	op(h, "GET /entries/{id}/derivatives", "List an entry's derivatives", ofTask(a.Thematic.Derivatives))
+	op(h, "GET /thematic/{id}/batches", "List a thematic entry's batches", underID(a.Thematic.Batches))
+	op(h, "GET /entries/{id}/derivatives", "List an entry's derivatives", underID(a.Thematic.Derivatives))
 	op(h, "GET /entries/{id}/derived-batches", "List batches derived from an entry", func(ctx context.Context, p access.Principal, in *struct {
 		ID string `path:"id"`
 		thematic.BatchFilter
