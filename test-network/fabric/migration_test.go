@@ -16,7 +16,7 @@ import (
 func TestMigrationToFabric(t *testing.T) {
 	o := newOperator(t)
 	t.Setenv("CATALOGCHAIN_HOST", "embedded")
-	old := harness.Serve(t, "--prefix", "311") // which the local network's district would otherwise take
+	old := harness.Serve(t, harness.Level3, "--prefix", "311") // which the local network's district would otherwise take
 	a, auditor := old.History(), old.As(access.Auditor, "")
 	provenance := harness.EntryPath(a.Code) + "/provenance"
 	before := auditor.Get(provenance)
@@ -90,7 +90,7 @@ func TestMigrationToFabric(t *testing.T) {
 func TestMigrationOntoANetworkFoundedByHand(t *testing.T) {
 	o := newOperator(t)
 	t.Setenv("CATALOGCHAIN_HOST", "embedded")
-	old := harness.Serve(t)
+	old := harness.Serve(t, harness.Level3)
 	code := old.Publish(old.Agency("市民政局"), "养老机构名录")
 	old.Stop()
 	found := func(o operator, prefix string) {
