@@ -26,11 +26,12 @@ import (
 type Service struct {
 	platform *platform.Platform
 	inbox    *inbox.Service
+	held     heldGrants
 }
 
 // New has grants rechecked as grades and the policy change. Call it before the node starts.
 func New(p *platform.Platform, grants *sharing.Service, box *inbox.Service) *Service {
-	s := &Service{p, box}
+	s := &Service{platform: p, inbox: box}
 	grants.Follow(s.recheck)
 	return s
 }

@@ -112,6 +112,15 @@ func TestNormsTakeEffect(t *testing.T) {
 	n.Must(err)
 	n.Must(publish(norms.Norm{Kind: norms.KindPolicy, Name: rules.GradeGeneral2, Mask: true, Countersign: true}))
 	delivers("A,13812345678,3")
+	holds := func(want int) []norms.Held {
+		t.Helper()
+		held, err := n.Norms.HeldGrants(ctx, secAdmin, page.Request{})
+		if err != nil || held.Total != want {
+			t.Fatalf("held: %+v, %v", held, err)
+		}
+		return held.Items
+	}
+	holds(0)
 
 	entry, err := n.Catalog.Get(ctx, provider.Cataloger, code)
 	n.Must(err)
@@ -129,10 +138,11 @@ func TestNormsTakeEffect(t *testing.T) {
 			told = told || notice.Kind == "grant.held"
 		}
 	}
-	if held, err := n.Norms.HeldGrants(ctx, secAdmin, page.Request{}); err != nil || held.Total != 1 || !held.Items[0].Signable {
-		t.Fatalf("held: %+v, %v", held, err)
+	if !holds(1)[0].Signable {
+		t.Fatal("a countersignature would not free the grant")
 	}
 	n.Must(n.Norms.Countersign(ctx, gatewaytest.Reviewer, grant.ID, norms.Countersignature{}))
+	holds(0)
 	delivers("A,13*******78,3")
 
 	n.Must(publish(norms.Norm{Kind: norms.KindPolicy, Name: rules.GradeGeneral1, Encrypt: true}))
@@ -143,9 +153,11 @@ func TestNormsTakeEffect(t *testing.T) {
 	n.Must(publish(norms.Norm{Kind: norms.KindPolicy, Name: rules.GradeGeneral1, BarredModes: []string{rules.DeliverFile}}))
 	_, err = order()
 	refused(err, rules.ErrModeBarred)
+	holds(1)
 	_, err = n.Sharing.Apply(ctx, consumer.Cataloger, application)
 	refused(err, rules.ErrModeBarred)
 	n.Must(n.Norms.Withdraw(ctx, secAdmin, norms.Name{Kind: norms.KindPolicy, Name: rules.GradeGeneral1}))
+	holds(0)
 	delivers("A,13*******78,3")
 
 	weaker := &sharing.Terms{Masks: map[string]string{"联系电话": "keep:3,4"}}

@@ -53,54 +53,51 @@ type Held struct {
 	Why       fault.Text `json:"why"`
 	Signable  bool       `json:"signable" doc:"It lacks only a reviewer's countersignature"`
 
-	node string // the entry's
-	code string // of the fault
+	node  string // the entry's
+	code  string // of the fault
+	end   int64
+	place index.Place
 }
 
-func (s *Service) eachHeld(grants index.List, visit func(Held) error) error {
-	reader, now := s.platform.Index.Reader(), time.Now().UnixMilli()
-	if published, err := s.platform.Index.All(ledgerpb.NormsKey("")); err != nil || len(published) == 0 {
-		return err
-	}
-	norms := map[string]rules.Norms{}
-	err := s.platform.Index.Since(grants, 0, func(item index.Item) error {
+// holder returns what checks one grant after another. It gives the zero Held for one that is not held up.
+func (s *Service) holder() func(index.Item) (Held, error) {
+	reader, now, norms := s.platform.Index.Reader(), time.Now().UnixMilli(), map[string]rules.Norms{}
+	return func(item index.Item) (Held, error) {
 		grant := item.GetGrant()
 		if rules.GrantState(grant, now) != rules.GrantActive {
-			return nil
+			return Held{}, nil
 		}
 		entry := reader.Record(ledgerpb.EntryKey(grant.Entry)).GetEntry()
 		live := reader.Content(grant.Entry, entry.GetLive())
 		if live == nil {
-			return reader.Err
+			return Held{}, reader.Err
 		}
 		if _, known := norms[entry.Node]; !known {
 			norms[entry.Node] = rules.NormsOf(entry.Node, reader.Record)
 		}
 		refusal := norms[entry.Node].CheckGrant(grant, live)
 		if refusal == nil {
-			return nil
+			return Held{}, reader.Err
 		}
-		return visit(Held{
+		return Held{
 			grant.Id, item.Revision, entry.Code, live.Name, entry.Agency, grant.Consumer, rules.GrantGrade(grant, live),
-			fault.From(refusal).Text, rules.ErrCountersign.Is(refusal), entry.Node, fault.From(refusal).Code,
-		})
-	})
-	return cmp.Or(err, reader.Err)
+			fault.From(refusal).Text, rules.ErrCountersign.Is(refusal), entry.Node, fault.From(refusal).Code, rules.GrantEnd(grant), item.Place,
+		}, reader.Err
+	}
 }
 
-// HeldGrants pages the grants on this node's entries that the policy holds up.
-func (s *Service) HeldGrants(_ context.Context, p access.Principal, r page.Request) (page.Of[Held], error) {
-	if err := p.Require(Overseers...); err != nil {
-		return page.Of[Held]{}, err
+func (s *Service) eachHeld(grants index.List, visit func(Held) error) error {
+	if published, err := s.platform.Index.All(ledgerpb.NormsKey("")); err != nil || len(published) == 0 {
+		return err
 	}
-	found := page.Gather[Held](r)
-	err := s.eachHeld(index.Grants, func(held Held) error {
-		if held.node == s.platform.NodeID {
-			found.Add(held)
+	holds := s.holder()
+	return s.platform.Index.Since(grants, 0, func(item index.Item) error {
+		held, err := holds(item)
+		if err != nil || held.Grant == "" {
+			return err
 		}
-		return nil
+		return visit(held)
 	})
-	return found.Of, err
 }
 
 // Countersignature pins what a reviewer looked at.
