@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -51,11 +52,12 @@ type Service struct {
 	platform *platform.Platform
 	inbox    *inbox.Service
 	sources  Sources
+	lastRead atomic.Pointer[decoded]
 }
 
 // New returns the service. Call it before the jobs start.
 func New(p *platform.Platform, i *inbox.Service, sources Sources) *Service {
-	s := &Service{p, i, sources}
+	s := &Service{platform: p, inbox: i, sources: sources}
 	jobs.Handle(p.Jobs, s.tendJob)
 	p.Jobs.Every(time.Hour, tendArgs{})
 	return s
@@ -117,7 +119,7 @@ func (s *Service) Get(ctx context.Context, who access.Principal, id string, f Fi
 		return Shown{}, problem.At("risk")
 	}
 	var report Report
-	if shown.Anchor, err = s.read(ctx, id, reportKind, &report); err != nil {
+	if report, shown.Anchor, err = s.report(ctx, id); err != nil {
 		return Shown{}, err
 	}
 	shown.Head, shown.Assessments = report.Head, []ShownAssessment{}

@@ -1,7 +1,6 @@
 package compliance
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -10,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -145,16 +145,47 @@ func (s *Service) original(ctx context.Context, id string) (string, Anchor, erro
 
 func (s *Service) read(ctx context.Context, id, kind string, into any) (Anchor, error) {
 	text, anchor, err := s.original(ctx, id)
-	var head Document
-	switch err = cmp.Or(err, json.Unmarshal([]byte(text), &head)); {
-	case err != nil:
+	if err != nil {
 		return Anchor{}, err
-	case head.Format > format:
-		return Anchor{}, ErrNewer.New(id)
-	case head.Kind != kind || head.ID != id:
-		return Anchor{}, fault.ErrNotFound.New(noun, id)
 	}
-	return anchor, json.Unmarshal([]byte(text), into)
+	return anchor, decode(text, id, kind, into)
+}
+
+func decode(text, id, kind string, into any) error {
+	var head Document
+	switch err := json.Unmarshal([]byte(text), &head); {
+	case err != nil:
+		return err
+	case head.Format > format:
+		return ErrNewer.New(id)
+	case head.Kind != kind || head.ID != id:
+		return fault.ErrNotFound.New(noun, id)
+	}
+	return json.Unmarshal([]byte(text), into)
+}
+
+// decoded spares each page of a report the decoding of all its grants. Its text is checked every time.
+type decoded struct {
+	digest string
+	Report
+}
+
+func (s *Service) report(ctx context.Context, id string) (Report, Anchor, error) {
+	text, anchor, err := s.original(ctx, id)
+	if err != nil {
+		return Report{}, Anchor{}, err
+	}
+	last := s.lastRead.Load()
+	if last == nil || last.digest != anchor.Digest || last.ID != id {
+		last = &decoded{digest: anchor.Digest}
+		if err := decode(text, id, reportKind, &last.Report); err != nil {
+			return Report{}, Anchor{}, err
+		}
+		s.lastRead.Store(last)
+	}
+	report := last.Report
+	report.Grants = slices.Clone(report.Grants)
+	return report, anchor, nil
 }
 
 // Original returns a name, and what writes the file of a report or an assessment. Its SHA-256 is on the ledger.
