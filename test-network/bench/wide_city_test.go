@@ -17,9 +17,12 @@ import (
 	"github.com/catalogchain/catalogchain/test-network/matrix"
 )
 
-// fullPages is the least of each kind in any city, all between the provider and the consumer. A short page is
-// quicker than a full one, which says nothing about the size of the city.
-const fullPages = 30
+// A short page is quicker than a full one, which says nothing about the size of the city. So any city has at least
+// a page of each kind from the provider to the consumer, and another the other way.
+const (
+	onePage   = 24
+	fullPages = 2 * onePage
+)
 
 // growth fills a city through its API, in proportion to its entries.
 type growth struct {
@@ -30,7 +33,7 @@ type growth struct {
 	agencies []string
 	// staffed are the agencies that have people. The provider is the first, and the busiest.
 	staffed []harness.Agency
-	// published starts with some of the provider's. Task, grant and delivery i are all about entry i.
+	// published starts with the provider's and the consumer's, turn about. Task, grant and delivery i are all about entry i.
 	published     []grownEntry
 	tasks, grants []string
 }
@@ -46,13 +49,14 @@ func grow(b *testing.B, city *matrix.World, entries int) {
 	say("\nA city of %d entries", entries)
 	g.addAgencies()
 	g.addEntries()
-	g.tasks, g.grants = make([]string, g.onePer(25)), make([]string, g.onePer(25))
+	many := max(g.onePer(25), 3*fullPages)
+	g.tasks, g.grants = make([]string, many), make([]string, many)
 	g.add("tasks", len(g.tasks), 64, g.task)
 	g.add("batches", g.onePer(500), 4, g.batch)
 	g.add("grants", len(g.grants), 64, g.grant)
 	g.add("deliveries", g.onePer(500), 4, g.delivery)
 	g.add("objections", g.onePer(500), 16, g.objection)
-	g.add("demands", g.onePer(100), 64, g.demand)
+	g.add("demands", max(g.onePer(100), 3*fullPages), 64, g.demand)
 	auditor, app := g.As(access.Auditor, ""), g.Anonymous()
 	g.add("findings", g.onePer(500), 16, func(i int) error {
 		_, err := auditor.Try("POST /findings", harness.Fields{"agency": g.published[i].owner.ID, "summary": fmt.Sprint("第", i, "项授权的依据不明")})
@@ -98,14 +102,14 @@ func (g *growth) addAgencies() {
 	}
 }
 
-// addEntries sends a fifth through review, where a tenth of those still wait. The rest are drafts.
+// addEntries sends a fifth through review, or most of a small city, where a tenth of those still wait. The rest are drafts.
 func (g *growth) addEntries() {
 	type lot struct {
 		owner    harness.Agency // none for drafts
 		from, to int
 	}
 	var lots []lot
-	next, reviewed := 0, g.entries/5
+	next, reviewed := 0, max(g.entries/5, smallCity*4/5)
 	share := func(owner harness.Agency, end int) {
 		for ; next < end; next = min(next+1000, end) {
 			lots = append(lots, lot{owner, next, min(next+1000, end)})
@@ -120,9 +124,13 @@ func (g *growth) addEntries() {
 		published[i], err = g.lot(lots[i].owner, lots[i].from, lots[i].to)
 		return err
 	})
-	g.published = slices.Concat(published...)
-	rest := g.published[fullPages:]
+	ours, theirs := &published[0], &published[slices.IndexFunc(lots, func(l lot) bool { return l.owner.ID == g.Consumer.ID })]
+	for range 3 * onePage {
+		g.published, *ours, *theirs = append(g.published, (*ours)[0], (*theirs)[0]), (*ours)[1:], (*theirs)[1:]
+	}
+	rest := slices.Concat(published...)
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(rest), func(i, j int) { rest[i], rest[j] = rest[j], rest[i] })
+	g.published = append(g.published, rest...)
 }
 
 func (g *growth) lot(owner harness.Agency, from, to int) (published []grownEntry, err error) {
@@ -151,8 +159,9 @@ func (g *growth) lot(owner harness.Agency, from, to int) (published []grownEntry
 		refs, published = append(refs, catalog.Ref{Code: code}), append(published, grownEntry{code, from + i, owner})
 	}
 	bulk(owner.Cataloger, "step", harness.Fields{"action": "submit", "entries": refs})
-	bulk(owner.Approver, "step", harness.Fields{"action": "sign", "entries": refs[:len(refs)-len(refs)/20]})
-	refs = refs[:len(refs)-len(refs)/10]
+	waiting := min(max(len(refs)/20, onePage), len(refs)/3)
+	bulk(owner.Approver, "step", harness.Fields{"action": "sign", "entries": refs[:len(refs)-waiting]})
+	refs = refs[:len(refs)-2*waiting]
 	bulk(g.reviewer, "step", harness.Fields{"action": "publish", "entries": refs})
 	return published[:len(refs)], err
 }
@@ -163,7 +172,16 @@ func (g *growth) task(i int) error {
 	return err
 }
 
+// served gives the entries that have data and an active grant. It passes over the two runs that wait.
+func served(i int) int {
+	if i < fullPages {
+		return i
+	}
+	return i + 2*fullPages
+}
+
 func (g *growth) batch(i int) error {
+	i = served(i)
 	var names []string
 	for _, item := range entryContent(g.published[i].number).Items {
 		names = append(names, item.Name)
@@ -175,7 +193,9 @@ func (g *growth) batch(i int) error {
 // asker is the agency that wants entry i.
 func (g *growth) asker(i int) harness.Agency {
 	n := i % len(g.staffed)
-	if i < fullPages || i%5 == 0 {
+	if i < 3*fullPages {
+		n = 1 - i%2
+	} else if i%5 == 0 {
 		n = 1
 	}
 	if g.staffed[n].ID == g.published[i].owner.ID {
@@ -190,11 +210,13 @@ type move struct {
 	action string
 }
 
-// file makes a record and takes it through its steps. Every tenth stops at each earlier one.
+// file makes a record and takes it through its steps. Some stop at each earlier one.
 func (g *growth) file(i int, path string, body harness.Fields, moves ...move) (string, error) {
 	body["basis"], body["scenario"] = "社会保险法", "核对参保资格"
 	filed, err := g.asker(i).Cataloger.Try("POST "+path, body)
-	if i >= g.onePer(500) { // the first ones get deliveries
+	if i >= fullPages && i < 3*fullPages {
+		moves = moves[:i/fullPages-1]
+	} else if i >= 2*fullPages+g.onePer(500) {
 		moves = moves[:min(i%10, len(moves))]
 	}
 	for _, m := range moves {
@@ -222,10 +244,12 @@ func (g *growth) demand(i int) error {
 }
 
 func (g *growth) delivery(i int) error {
+	i = served(i)
 	return finish(g.asker(i).Cataloger, "/grants/"+g.grants[i]+"/deliveries", harness.Fields{}, "/deliveries/", "ready")
 }
 
 func (g *growth) objection(i int) error {
+	i = served(i)
 	_, err := g.asker(i).Cataloger.Try("POST /objections", harness.Fields{"entry": g.published[i].code, "reason": "与登记信息不一致"})
 	return err
 }

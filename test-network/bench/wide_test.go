@@ -25,12 +25,9 @@ const (
 
 // wholeCity matches the work that is asked to read every entry, grant or line. It is done once, last, and listed apart.
 var wholeCity = regexp.MustCompile(strings.Join([]string{
-	`GET /(entries|import)/export`, `catalog export`,
-	`GET /open-data/catalog`, `open-data (dcat|gbt21063)`, `GET /partners/\S+/catalog`, `partner export`,
-	`GET /audit/log/export`, `audit export`,
-	`POST /compliance( |$)`, `compliance make`,
-	`POST /monitor/checks`, `monitor check`,
-	`POST /audit/checks`, `POST /backups`,
+	`GET /(entries|import|audit/log)/export`, `GET /open-data/catalog`, `GET /partners/\S+/catalog`,
+	`POST /compliance( |$)`, `GET /compliance/\S+/(export|print|original)`,
+	`POST /monitor/checks`, `POST /audit/checks`, `POST /backups`,
 }, "|"))
 
 // wideReaders see different parts of a city. Each request that reads is made by all of them who may.
@@ -47,6 +44,8 @@ func BenchmarkWide(b *testing.B) {
 	s := survey{cities: [2]*matrix.World{small, large}, commands: commandsOf(b), outcomes: map[string]string{}}
 	stage := func(rule matrix.Rule) int {
 		switch {
+		case strings.HasPrefix(rule.Request, "POST /audit/checks"): // which goes on in the background
+			return 3
 		case wholeCity.MatchString(rule.Request):
 			return 2
 		case writes(rule):
@@ -58,10 +57,13 @@ func BenchmarkWide(b *testing.B) {
 	var ordinary, whole []comparison
 	began := time.Now()
 	for _, rule := range rules {
-		if stage(rule) == 2 {
-			whole = append(whole, s.compare(rule, 1)...)
-		} else {
+		switch {
+		case stage(rule) < 2:
 			ordinary = append(ordinary, s.compare(rule, manyCalls)...)
+		case rule.Surface == matrix.API || strings.Contains(rule.Request, "/print"):
+			whole = append(whole, s.compare(rule, 1)...)
+		default:
+			s.outcomes[rule.Route()] = "the same work on the whole city as in the API"
 		}
 	}
 	say("measured in %.0f s", time.Since(began).Seconds())
@@ -117,7 +119,7 @@ func list(title string, all []comparison) {
 type survey struct {
 	cities   [2]*matrix.World
 	commands []string
-	// outcomes has "" for each route or command that was timed, and for others the last refusal.
+	// outcomes has "" for each route or command that was timed, and for others why not.
 	outcomes map[string]string
 }
 
@@ -154,7 +156,7 @@ func (s *survey) time(rule matrix.Rule, who matrix.Callers, most int) (c compari
 			if err != nil {
 				refusal = err.Error()
 			} else if got := city.Ask(city.Caller(who), city.Caller(who).Token, request); got.Status >= http.StatusBadRequest {
-				refusal = got.String()
+				refusal = "refused with " + got.String()
 			} else {
 				took[i] = append(took[i], got.Took)
 			}
@@ -189,7 +191,7 @@ func (s *survey) listUntimed(names []string) {
 		if refusal, tried := s.outcomes[name]; !tried {
 			say("%s: no sample request", name)
 		} else if refusal != "" {
-			say("%s: refused with %.120s", name, refusal)
+			say("%s: %.130s", name, refusal)
 		} else {
 			timed[surface]++
 		}

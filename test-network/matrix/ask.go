@@ -12,6 +12,9 @@ import (
 	"time"
 )
 
+// keptBytes is how much of an answer is kept. The export of a large city has gigabytes.
+const keptBytes = 64 << 20
+
 // Answer is what a request got.
 type Answer struct {
 	// Status is 401 for being sent to the sign-in page. A command that fails has 400.
@@ -55,7 +58,10 @@ func (w *World) Ask(c *Caller, token string, rule Rule) Answer {
 		w.t.Fatalf("%s as %s: %v", rule, c.Name, err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	content, err := io.ReadAll(response.Body)
+	content, err := io.ReadAll(io.LimitReader(response.Body, keptBytes))
+	if err == nil {
+		_, err = io.Copy(io.Discard, response.Body)
+	}
 	if err != nil {
 		w.t.Errorf("%s as %s: %v", rule, c.Name, err)
 	}

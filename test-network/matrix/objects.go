@@ -112,6 +112,8 @@ func (w *World) build(name string) string {
 	case "content": // of a new entry
 		text, _ := json.Marshal(harness.PlainEntry(w.build("name"))) // never fails
 		return string(text)
+	case "sign-in":
+		return asJSON(harness.Fields{"username": w.Consumer.Approver.Username, "password": w.Consumer.Approver.Password})
 	case "rows-file":
 		return harness.File(w.t, "rows.csv", plantedRows)
 	case "own-address":
