@@ -2,10 +2,12 @@ package testnetwork
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/catalogchain/catalogchain/test-network/browser"
 	"github.com/catalogchain/catalogchain/test-network/databases"
+	"github.com/catalogchain/catalogchain/test-network/harness"
 )
 
 func TestConsoleFileCollection(t *testing.T) {
@@ -28,6 +30,12 @@ func TestConsoleFileCollection(t *testing.T) {
 	b.Look("file-servers")
 
 	b.Open("/tasks/new?entry=" + code)
+	for _, typed := range [][2]string{{"无此目录", ""}, {code, strings.Replace(code, "-", "/", 1)}} {
+		b.Fill("entry", typed[0])
+		harness.Eventually(t, "the entries on offer", func() bool {
+			return browser.Eval[string](b, "[...document.querySelectorAll('#published option')].map((o) => o.value).join()") == typed[1]
+		})
+	}
 	b.Press("文件归集")
 	b.Look("file-task-new")
 	b.Fill("server", "前置机", "folder", "/in", "convention", "同名对账文件（上海）", "attachments", "true")

@@ -7,7 +7,6 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/assessment"
-	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/server"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/proto/fault"
@@ -113,14 +112,10 @@ func showBenefits(r *request) error {
 	if err != nil {
 		return err
 	}
-	var grants []option
+	var grants []sharing.InUse
 	if r.who.Role.InAgency() {
-		held, err := r.gw.Sharing.List(r.ctx, r.who, sharing.Filter{Side: "consumer", State: rules.GrantActive, Request: page.Request{Limit: page.MaxLimit}})
-		if err != nil {
+		if grants, err = r.gw.Sharing.InUse(r.who); err != nil {
 			return err
-		}
-		for _, grant := range held.Items {
-			grants = append(grants, option{grant.ID, grant.EntryName})
 		}
 	}
 	r.defaults.Set("month", today()[:len(rules.MonthLayout)])

@@ -145,7 +145,7 @@ func (c city) testEscaping(t *testing.T) {
 	entry, err := c.Catalog.Save(t.Context(), v.who, catalog.Draft{Content: content, Private: &catalog.Private{Contact: text}})
 	c.Must(err)
 	path := entryPath(entry.Code)
-	for _, page := range []string{path, path + "/edit", path + "/lineage", "/entries?q=img", "/work?view=compare", "/entries/pick?level=data&q=img"} {
+	for _, page := range []string{path, path + "/edit", path + "/lineage", "/entries?q=img", "/work?view=compare", "/entries/pick?level=data&q=img", "/entries/own?q=img"} {
 		if body := v.get(page).Body.String(); strings.Contains(body, "<img src=x") || !strings.Contains(body, "&lt;/textarea&gt;") {
 			t.Errorf("%s does not show the text as text", page)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/agencies"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
+	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -76,6 +77,22 @@ func TestNamesFollowChanges(t *testing.T) {
 	for name, want := range map[string][]string{"原名": {code}, "弃用名": nil} {
 		if got, err := n.Index.Named(owner.ID, rules.LevelData, name); err != nil || !slices.Equal(got, want) {
 			t.Errorf("after a discarded renaming, %s names %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestAPastCatalogIsCountedBeyondItsPage(t *testing.T) {
+	n := gatewaytest.Start(t)
+	owner := n.Agency("工商局")
+	var codes []string
+	for _, name := range []string{"甲", "乙", "丙", "丁"} {
+		codes = append(codes, n.Publish(owner, gatewaytest.Content(name, &ledgerpb.Item{Name: "编号"})))
+	}
+	n.Review(owner, codes[0], rules.RequestOffline)
+	for date, want := range map[string]int{"2020-01-01": 0, "2099-01-01": 3, "2099-01-01T12:00:00Z": 3} {
+		past, err := n.Catalog.AsOf(t.Context(), owner.Cataloger, catalog.PastQuery{Date: date, Request: page.Request{Offset: 1, Limit: 1}})
+		if n.Must(err); past.Total != want || want > 0 && (len(past.Items) != 1 || past.Items[0].Code != codes[2]) {
+			t.Errorf("as of %s: %+v", date, past)
 		}
 	}
 }

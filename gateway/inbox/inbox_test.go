@@ -176,6 +176,37 @@ type hookCall struct {
 	body   []byte
 }
 
+func TestNoticesAreCountedOnceForEachReader(t *testing.T) {
+	o := newOffice(t)
+	ctx, clerk, head := t.Context(), o.agency.Cataloger, o.agency.Approver
+	post := func(cause string, role access.Role) {
+		o.Must(o.Inbox.Post(ctx, inbox.Notice{Agency: o.agency.ID, Role: role, Cause: cause}))
+	}
+	has := func(who access.Principal, all, unread int) []inbox.Notice {
+		t.Helper()
+		every, err := o.Inbox.List(ctx, who, inbox.Filter{})
+		o.Must(err)
+		left, err := o.Inbox.List(ctx, who, inbox.Filter{Unread: true})
+		if o.Must(err); every.Total != all || len(every.Items) != all || left.Total != unread || len(left.Items) != unread {
+			t.Fatalf("%s has %+v, of which unread %+v; want %d and %d", who.Role, every, left, all, unread)
+		}
+		return left.Items
+	}
+	post("a", "")
+	post("a", "")
+	post("b", "")
+	post("c", access.Approver)
+	first := has(clerk, 2, 2)[0].ID
+	o.Must(o.Inbox.MarkRead(ctx, clerk, first))
+	o.Must(o.Inbox.MarkRead(ctx, clerk, first))
+	has(clerk, 2, 1)
+	has(head, 3, 3)
+	o.Must(o.Inbox.MarkRead(ctx, clerk, ""))
+	post("d", access.Cataloger)
+	has(clerk, 3, 1)
+	has(head, 3, 3)
+}
+
 func TestWebhook(t *testing.T) {
 	o := newOffice(t)
 	ctx, calls := t.Context(), make(chan hookCall, 10)

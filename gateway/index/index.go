@@ -16,7 +16,7 @@ import (
 )
 
 // format changes whenever the keys or values do. An index of another format is built again.
-const format = 5
+const format = 6
 
 // The first byte of each key says what it holds.
 const (
@@ -34,11 +34,12 @@ const (
 	partyKeys   = "y" // grant id: its provider and consumer
 	askKeys     = "q" // ledger key: the answers that were owed for it
 	txKeys      = "x" // transaction id: its block
-	shelfKeys   = "f" // kind, party, group, position, ledger key: for a grant, its end
+	shelfKeys   = "f" // kind, party, group, position, ledger key: a grant's end, or a demand's name
 	shelvedKeys = "g" // ledger key: its position, and the groups that it is in
 	countKeys   = "z" // the prefix of a list or a group: its length
 	homeKeys    = "a" // agency: its node
 	grantedKeys = "b" // the id of a grant that has been active
+	markedKeys  = "i" // the id of a grant that has had a hidden watermark
 	dayKeys     = "d" // day: by how many the published entries changed
 )
 

@@ -101,6 +101,17 @@ func (r *Reader) Granted(id string) bool {
 	return mark != nil
 }
 
+// Marked visits the grants that have ever hidden a watermark in their values.
+func (x *Index) Marked(visit func(Item) error) error {
+	return x.scan(markedKeys, false, func(id, _ []byte) (bool, error) {
+		item, err := x.Get(ledgerpb.GrantKey(string(id)))
+		if err != nil || !item.Found() {
+			return true, err
+		}
+		return true, visit(item)
+	})
+}
+
 // Event names one revision of a record about an entry.
 type Event struct {
 	Key      string

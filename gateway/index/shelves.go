@@ -21,6 +21,8 @@ type Shelf struct {
 	Kind List
 	// Party is an agency's id, what PartyOf gives, or "" for all records.
 	Party string
+	// Named keeps the demands that have it in their names.
+	Named string
 }
 
 func (s Shelf) prefix() string { return shelfKeys + string(s.Kind) + "\x00" + s.Party + "\x00" }
@@ -74,7 +76,7 @@ func InState(state string) func(Group) bool {
 // Select pages the records of a shelf's chosen groups, the latest change first. A grant past its end counts as
 // expired. keep, which may be nil, is a further test for which every record of those groups is read.
 func (x *Index) Select(shelf Shelf, r page.Request, chosen func(Group) bool, keep func(Item) bool) (page.Of[Item], error) {
-	s := selection{index: x, from: x.db.NewSnapshot(), keep: keep, now: time.Now().UnixMilli()}
+	s := selection{index: x, from: x.db.NewSnapshot(), named: []byte(shelf.Named), keep: keep, now: time.Now().UnixMilli()}
 	defer func() { _ = s.from.Close() }() // only read
 	r = r.Clamp()
 	s.enough = min(r.Offset, 1<<30) + r.Limit
@@ -104,6 +106,7 @@ func (x *Index) Select(shelf Shelf, r page.Request, chosen func(Group) bool, kee
 type selection struct {
 	index  *Index
 	from   *pebble.Snapshot
+	named  []byte
 	keep   func(Item) bool
 	now    int64
 	enough int
@@ -113,9 +116,9 @@ type selection struct {
 }
 
 func (s *selection) add(group string, count int, lasting, lapsed bool) error {
-	whole, found := lasting && lapsed && s.keep == nil, 0
-	err := scan(s.from, group, true, func(row, end []byte) (bool, error) {
-		if lasting != lapsed && lapsed != (s.now >= int64(binary.BigEndian.Uint64(end))) {
+	whole, found := lasting && lapsed && s.keep == nil && len(s.named) == 0, 0
+	err := scan(s.from, group, true, func(row, value []byte) (bool, error) {
+		if !bytes.Contains(value, s.named) || lasting != lapsed && lapsed != (s.now >= int64(binary.BigEndian.Uint64(value))) {
 			return true, nil
 		}
 		if s.keep != nil {

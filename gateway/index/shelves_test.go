@@ -66,7 +66,7 @@ func (w *town) writeAny() {
 		w.active[id] = w.active[id] || g.State == rules.GrantActive
 		w.write(pb.GrantKey(id), &pb.Record{Body: &pb.Record_Grant{Grant: g}})
 	case 3:
-		d := &pb.Demand{Id: id, Provider: one, Consumer: other, State: w.any("signed accepted"), AssignedAt: w.Int64N(2)}
+		d := &pb.Demand{Id: id, Name: id, Provider: one, Consumer: other, State: w.any("signed accepted"), AssignedAt: w.Int64N(2)}
 		w.write(pb.DemandKey(id), &pb.Record{Body: &pb.Record_Demand{Demand: d}})
 	case 4:
 		o := &pb.Objection{Id: id, Entry: code, Objector: one, State: w.any("raised accepted")}
@@ -96,10 +96,13 @@ func (w *town) describe(r Item) (kind List, state, provider string, consumers []
 }
 
 func (w *town) check(t *testing.T, x *Index) (found int) {
-	shelf := Shelf{[]List{Grants, Demands, Objections, Tasks}[w.IntN(4)], []string{"", "a", "b", "d", nodeParty("city"), nodeParty("district")}[w.IntN(6)]}
+	shelf := Shelf{Kind: []List{Grants, Demands, Objections, Tasks}[w.IntN(4)], Party: []string{"", "a", "b", "d", nodeParty("city"), nodeParty("district")}[w.IntN(6)]}
 	state, providing, granted, odd := w.any("- - - - active expired signed accepted open outdated suspended"), w.IntN(3) == 0, w.IntN(6) == 0, w.IntN(4) == 0
 	is := func(agency string) bool {
 		return agency != "" && slices.Contains([]string{"", agency, nodeParty(homes[agency])}, shelf.Party)
+	}
+	if shelf.Kind == Demands && w.IntN(3) == 0 {
+		shelf.Named = "1"
 	}
 	var keep func(Item) bool
 	if odd {
@@ -112,7 +115,7 @@ func (w *town) check(t *testing.T, x *Index) (found int) {
 			continue
 		}
 		if listed = append(listed, r); (state == "-" || state == now) && (is(provider) || !providing && slices.ContainsFunc(consumers, is)) &&
-			(!granted || w.active[r.GetGrant().GetId()]) && (keep == nil || keep(r)) {
+			(!granted || w.active[r.GetGrant().GetId()]) && (keep == nil || keep(r)) && strings.Contains(r.GetDemand().GetName(), shelf.Named) {
 			want = append(want, r)
 		}
 	}

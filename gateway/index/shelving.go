@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math"
@@ -20,7 +21,7 @@ type standing struct {
 	group     Group
 	provider  string
 	consumers []string
-	end       []byte
+	value     []byte // of its rows
 }
 
 // shelver reads the records as they are at the end of the block.
@@ -52,7 +53,7 @@ func (s *shelver) standingOf(item Item) (at standing) {
 		return standing{kind: Deliveries, provider: body.Delivery.Provider, consumers: []string{body.Delivery.Consumer}}
 	case *ledgerpb.Record_Demand:
 		d := rules.CurrentDemand(body.Demand, s.record)
-		if at = (standing{kind: Demands, group: Group{State: d.State}, consumers: []string{d.Consumer}}); d.AssignedAt != 0 {
+		if at = (standing{kind: Demands, group: Group{State: d.State}, consumers: []string{d.Consumer}, value: []byte(d.Name)}); d.AssignedAt != 0 {
 			at.provider = d.Provider // until then only a suggestion
 		}
 	case *ledgerpb.Record_Objection:
@@ -90,7 +91,7 @@ func (s *shelver) groupsOf(at standing) (groups []string) {
 	providers, consumers := withNodes(at.provider), withNodes(at.consumers...)
 	for _, party := range slices.Compact(slices.Sorted(slices.Values(slices.Concat([]string{""}, providers, consumers)))) {
 		at.group.Provides, at.group.Consumes = slices.Contains(providers, party), slices.Contains(consumers, party)
-		groups = append(groups, Shelf{at.kind, party}.prefix()+at.group.encode())
+		groups = append(groups, Shelf{Kind: at.kind, Party: party}.prefix()+at.group.encode())
 	}
 	return groups
 }
@@ -101,25 +102,29 @@ func (u *update) addFacts(item Item) {
 		u.setFigure(homeKeys+agency.Id, []byte(agency.Node))
 	} else if grant := item.GetGrant(); grant.GetState() == rules.GrantActive {
 		u.setFigure(grantedKeys+grant.Id, []byte{1})
+		if len(grant.Terms.GetHiddenMark()) > 0 {
+			u.set(markedKeys+grant.Id, nil)
+		}
 	}
 }
 
-// affected lists the other records that a change may move to another shelf or group.
-func affected(c Change) []List {
+// affected gives the prefixes of the lists and shelves whose records a change may move.
+func affected(c Change) []string {
 	imported := c.Before == nil && c.Revision > 1 // perhaps after those that refer to it
 	switch body := c.Body.(type) {
 	case *ledgerpb.Record_Entry:
 		now, was := body.Entry, c.Before.GetEntry()
 		if imported || was.GetLive() != nil && (now.Agency != was.Agency || now.Epoch != was.Epoch || now.Offline != was.Offline) {
-			return []List{TasksOf(now.Code), ObjectionsOf(now.Code), ErasuresOf(now.Code), resourceOf(now.Code)}
+			return []string{TasksOf(now.Code).prefix(), ObjectionsOf(now.Code).prefix(), ErasuresOf(now.Code).prefix(), resourceOf(now.Code).prefix()}
 		}
 	case *ledgerpb.Record_Grant:
 		if imported || c.Before != nil && c.Before.GetGrant().Consumer != body.Grant.Consumer {
-			return []List{ObjectionsOf(body.Grant.Entry)}
+			return []string{ObjectionsOf(body.Grant.Entry).prefix()}
 		}
 	case *ledgerpb.Record_Agency:
 		if body.Agency.MergedInto != c.Before.GetAgency().GetMergedInto() {
-			return []List{Demands, Objections, Findings}
+			of := func(kind List) string { return Shelf{Kind: kind, Party: body.Agency.Id}.prefix() }
+			return []string{of(Demands), of(Objections), of(Findings)}
 		}
 	}
 	return nil
@@ -127,14 +132,16 @@ func affected(c Change) []List {
 
 // shelveAll ends a block. Each record is shelved once, by how things then stand.
 func (u *update) shelveAll() error {
-	s, others, lists := shelver{update: u}, map[string]bool{}, map[List]bool{}
+	s, others := shelver{update: u}, map[string]bool{}
+	var prefixes []string
 	for _, change := range u.changes {
-		for _, list := range affected(change) {
-			lists[list] = true
-		}
+		prefixes = append(prefixes, affected(change)...)
 	}
-	for list := range lists {
-		s.err = cmp.Or(s.err, scan(u.db, list.prefix(), false, func(row, _ []byte) (bool, error) {
+	for _, prefix := range prefixes {
+		s.err = cmp.Or(s.err, scan(u.db, prefix, false, func(row, _ []byte) (bool, error) {
+			if prefix[:1] == shelfKeys {
+				_, row, _ = bytes.Cut(row, []byte{0}) // past the group
+			}
 			if key := string(row[positionSize:]); !u.written[key].Found() {
 				others[key] = true
 			}
@@ -156,7 +163,7 @@ func (u *update) shelveAll() error {
 
 func (s *shelver) put(item Item) {
 	if at := s.standingOf(item); at.kind != "" {
-		err := s.shelve(item, s.groupsOf(at), at.end)
+		err := s.shelve(item, s.groupsOf(at), at.value)
 		s.err = cmp.Or(s.err, err)
 	}
 }

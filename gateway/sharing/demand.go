@@ -178,19 +178,13 @@ func (s *Service) Demand(ctx context.Context, p access.Principal, id string) (De
 
 // Demands pages the demands that a principal may see, the latest change first.
 func (s *Service) Demands(ctx context.Context, p access.Principal, f DemandFilter) (page.Of[Demand], error) {
-	items, err := s.platform.Index.Select(s.shelf(index.Demands, p), f.Request, func(g index.Group) bool {
+	shelf := s.shelf(index.Demands, p)
+	shelf.Named = strings.TrimSpace(f.Text)
+	items, err := s.platform.Index.Select(shelf, f.Request, func(g index.Group) bool {
 		return cmp.Or(f.State, g.State) == g.State && onSide(f.Side, g)
-	}, demandsNamed(f.Text))
+	}, nil)
 	if err := cmp.Or(mayRead(p), err); err != nil {
 		return page.Of[Demand]{}, err
 	}
 	return page.Map(items, func(item index.Item) (Demand, error) { return s.demandLine(ctx, p, item) })
-}
-
-// demandsNamed keeps those with a text in their names. Without one it is nil, and none need be read.
-func demandsNamed(text string) func(index.Item) bool {
-	if text = strings.TrimSpace(text); text == "" {
-		return nil
-	}
-	return func(item index.Item) bool { return strings.Contains(item.GetDemand().Name, text) }
 }

@@ -90,6 +90,25 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 	return page.Map(items, func(item index.Item) (Summary, error) { return s.summary(ctx, p, item) })
 }
 
+// InUse names an active grant.
+type InUse struct{ Grant, EntryName string }
+
+// InUse lists the latest active grants to the caller's agency, for choosing one.
+func (s *Service) InUse(p access.Principal) ([]InUse, error) {
+	if err := p.Require(access.Cataloger, access.Approver); err != nil {
+		return nil, err
+	}
+	items, err := s.platform.Index.Select(s.shelf(index.Grants, p), page.Request{Limit: page.MaxLimit},
+		func(g index.Group) bool { return g.Consumes && g.State == rules.GrantActive }, nil)
+	reader := s.platform.Index.Reader()
+	var held []InUse
+	for _, item := range items.Items {
+		grant := item.GetGrant()
+		held = append(held, InUse{grant.Id, reader.Record(ledgerpb.EntryKey(grant.Entry)).GetEntry().GetLive().GetName()})
+	}
+	return held, cmp.Or(err, reader.Err)
+}
+
 // DeliveryFilter narrows the list of deliveries.
 type DeliveryFilter struct {
 	Grant string `query:"grant"`

@@ -43,8 +43,8 @@ type ListFilter struct {
 func (s *Service) Responsibilities(ctx context.Context, p access.Principal, f ListFilter) (page.Of[Responsibility], error) {
 	var problems form
 	agency, reader, wanted := s.agencyID(&problems, "agency", f.Agency), s.platform.Index.Reader(), f.Clamp()
-	accepted, err := s.platform.Index.Select(index.Shelf{Kind: index.Demands, Party: agency}, wanted,
-		func(g index.Group) bool { return g.State == rules.DemandAccepted && g.Provides }, demandsNamed(f.Text))
+	accepted, err := s.platform.Index.Select(index.Shelf{Kind: index.Demands, Party: agency, Named: strings.TrimSpace(f.Text)}, wanted,
+		func(g index.Group) bool { return g.State == rules.DemandAccepted && g.Provides }, nil)
 	if err := cmp.Or(mayRead(p), problems.Err(), err); err != nil {
 		return page.Of[Responsibility]{}, err
 	}

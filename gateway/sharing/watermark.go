@@ -106,7 +106,7 @@ type HiddenMarks struct {
 // consumer may not look for its own, or it could try changes until the mark was gone.
 func (s *Service) HiddenMarks(p access.Principal) (all []HiddenMarks, err error) {
 	x := s.platform.Index.Reader()
-	err = s.platform.Index.Since(index.GrantsOf(p.Agency), 0, func(item index.Item) error {
+	err = s.platform.Index.Marked(func(item index.Item) error {
 		grant := item.GetGrant()
 		if grant.Amendment != nil || p.Agency == grant.Consumer || !s.sees(p, x, grant.Provider, grant.Consumer) || !s.ours(x, grant.Provider) {
 			return nil
