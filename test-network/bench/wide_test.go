@@ -55,19 +55,18 @@ func BenchmarkWide(b *testing.B) {
 	}
 	slices.SortStableFunc(rules, func(a, b matrix.Rule) int { return stage(a) - stage(b) })
 	var ordinary, whole []comparison
-	began := time.Now()
-	for _, rule := range rules {
-		switch {
-		case stage(rule) < 2:
-			ordinary = append(ordinary, s.compare(rule, manyCalls)...)
-		case rule.Surface == matrix.API || strings.Contains(rule.Request, "/print"):
+	first := slices.IndexFunc(rules, func(rule matrix.Rule) bool { return stage(rule) >= 2 })
+	for _, rule := range rules[:first] {
+		ordinary = append(ordinary, s.compare(rule, manyCalls)...)
+	}
+	list("Ordinary requests", ordinary)
+	for _, rule := range rules[first:] {
+		if rule.Surface == matrix.API || strings.Contains(rule.Request, "/print") {
 			whole = append(whole, s.compare(rule, 1)...)
-		default:
+		} else {
 			s.outcomes[rule.Route()] = "the same work on the whole city as in the API"
 		}
 	}
-	say("measured in %.0f s", time.Since(began).Seconds())
-	list("Ordinary requests", ordinary)
 	list("Work on the whole city", whole)
 	s.listUntimed(append(small.Routes(), s.commands...))
 
