@@ -24,14 +24,6 @@ func TestALakeThatLacksBatches(t *testing.T) {
 	if !local {
 		t.Skip("the lake is not on a disk")
 	}
-	until := func(what string, holds func() bool) {
-		t.Helper()
-		for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-			if time.Now().After(deadline) {
-				t.Fatal("still waiting for", what)
-			}
-		}
-	}
 	a := n.Agency("民政局")
 	code := n.Publish(a, gatewaytest.Content("名单", &ledgerpb.Item{Name: "姓名", Key: true, Grade: rules.GradeGeneral4, Personal: rules.PersonalSensitive}))
 	task := must(n.Collection.Start(ctx, a.Cataloger, collection.TaskRequest{Entry: code, Mode: rules.ModeReplace}))
@@ -50,7 +42,7 @@ func TestALakeThatLacksBatches(t *testing.T) {
 	unerased := must(os.ReadFile(rowsFile))
 	e := must(n.Erasures.Request(ctx, a.Cataloger, erasure.Request{Entry: code, Item: "姓名", Values: []string{"甲"}, Ground: "order", Reason: "决定书"}))
 	must(n.Erasures.Step(ctx, a.Approver, e.ID, erasure.Step{Action: rules.ErasureApprove}))
-	until("the erasure", func() bool {
+	n.Eventually("the erasure", func() bool {
 		e = must(n.Erasures.Get(ctx, a.Approver, e.ID))
 		return e.State == rules.ErasureDone
 	})
@@ -69,14 +61,14 @@ func TestALakeThatLacksBatches(t *testing.T) {
 	n.Stop()
 	n.Must(os.WriteFile(rowsFile, unerased, 0o600))
 	n.Resume()
-	until("the copied file to go", gone)
+	n.Eventually("the copied file to go", gone)
 
 	// Current data that is out of reach keeps its key, until its disk is linked in.
 	disk := filepath.Join(t.TempDir(), "disk")
 	n.Must(os.Rename(batches, disk))
 	must(n.Rotation.Rotate(ctx, officer, rotation.Rotation{}))
 	ring := must(n.Rotation.Destroy(ctx, officer, struct{}{}))
-	until("the search", func() bool {
+	n.Eventually("the search", func() bool {
 		ring = must(n.Rotation.Status(ctx, officer, struct{}{}))
 		return ring.State == rotation.Settled || ring.Problem != nil
 	})
@@ -85,6 +77,6 @@ func TestALakeThatLacksBatches(t *testing.T) {
 	}
 	n.Must(os.Symlink(disk, batches))
 	must(n.Rotation.Destroy(ctx, officer, struct{}{}))
-	until("the keys to go", func() bool { return !n.Keys.Keys()[0].DestroyedAt.IsZero() })
+	n.Eventually("the keys to go", func() bool { return !n.Keys.Keys()[0].DestroyedAt.IsZero() })
 	n.Must(n.Lake.Verify(ctx, must(n.Platform.Batches(ctx, code, 2, 2))[0]))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -72,7 +73,7 @@ func (s *Service) advance(ctx context.Context, grant string) {
 	}
 	f.running.Go(func() {
 		for f.next(grant) {
-			for s.catchUp(ctx, grant) && rest(ctx, waitOut) { //nolint:revive // the condition does the work
+			for s.catchUp(ctx, grant) && wait.For(ctx, waitOut) { //nolint:revive // the condition does the work
 			}
 		}
 	})

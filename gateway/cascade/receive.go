@@ -8,6 +8,7 @@ import (
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 	"github.com/catalogchain/catalogchain/proto/nodepb"
@@ -98,7 +99,7 @@ func (s *Service) fetch(ctx context.Context, node string, in *nodepb.FetchReques
 		if in.Offset += arrived.bytes; arrived.bytes > 0 {
 			progress = time.Now()
 		}
-		if err == nil || !passing(err) || time.Since(progress) > patience || !rest(ctx, pause) {
+		if err == nil || !passing(err) || time.Since(progress) > patience || !wait.For(ctx, pause) {
 			return err
 		}
 	}
@@ -106,15 +107,6 @@ func (s *Service) fetch(ctx context.Context, node string, in *nodepb.FetchReques
 
 // passing reports trouble that waiting may mend.
 func passing(err error) bool { return fault.From(err).Kind == fault.Unavailable }
-
-// rest reports false if ctx ends first.
-func rest(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
-}
 
 type counter struct {
 	to    io.Writer

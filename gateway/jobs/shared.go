@@ -14,6 +14,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/cluster"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 )
 
 const rescueEvery = time.Second
@@ -79,13 +80,9 @@ func (q *Queue) watch(ctx context.Context) {
 }
 
 func (q *Queue) rescueOthers(ctx context.Context) {
-	for tick := time.Tick(rescueEvery); ctx.Err() == nil; {
+	for range wait.Rounds(ctx, rescueEvery) {
 		if err := q.rescue(ctx); err != nil && ctx.Err() == nil {
 			q.log.Warn("releasing interrupted jobs", "error", err)
-		}
-		select {
-		case <-tick:
-		case <-ctx.Done():
 		}
 	}
 }
