@@ -27,15 +27,15 @@ const tallestMenu = `Math.max(...[...document.querySelectorAll(".sidebar details
 // tour opens each role's home page, and every page of the side navigation once, in both languages.
 func (c catalogPages) tour(users map[string]*harness.User) {
 	seen := map[string]bool{"/": true}
-	look := func(name string) {
-		c.Look(name)
+	look := func(path, name string) {
+		c.LookAt(path, name)
 		if barriers := c.Barriers(); len(barriers) > 0 {
 			c.t.Errorf("%s: %q", name, barriers)
 		}
 	}
 	for _, role := range slices.Sorted(maps.Keys(users)) {
 		c.as(users[role])
-		look("home-" + role)
+		look("/", "home-"+role)
 		for _, card := range homeCards[role] {
 			if headings := c.Text(".card h2"); !strings.Contains(headings, card) {
 				c.t.Errorf("the %s's home page has no %s, but:\n%s", role, card, headings)
@@ -47,8 +47,7 @@ func (c catalogPages) tour(users map[string]*harness.User) {
 		for _, path := range browser.Eval[[]string](c.Browser, `[...document.querySelectorAll(".sidebar nav a")].map((a) => a.pathname)`) {
 			if !seen[path] {
 				seen[path] = true
-				c.Open(path)
-				look("tour" + strings.ReplaceAll(path, "/", "-"))
+				look(path, "tour"+strings.ReplaceAll(path, "/", "-"))
 			}
 		}
 	}

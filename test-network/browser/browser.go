@@ -8,6 +8,7 @@ package browser
 import (
 	"context"
 	"iter"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -32,8 +33,8 @@ type Browser struct {
 	url string
 }
 
-// Start opens a window on the server at url. It uses CATALOGCHAIN_CHROMIUM, or chromium on PATH.
-func Start(t testing.TB, url string) *Browser {
+// Start opens a window on the server at address. It uses CATALOGCHAIN_CHROMIUM, or chromium on PATH.
+func Start(t testing.TB, address string) *Browser {
 	t.Helper()
 	program := os.Getenv("CATALOGCHAIN_CHROMIUM")
 	if program == "" {
@@ -49,7 +50,7 @@ func Start(t testing.TB, url string) *Browser {
 	}
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeWindow := chromedp.NewContext(allocator)
-	b := &Browser{t, ctx, strings.TrimSuffix(url, "/")}
+	b := &Browser{t, ctx, strings.TrimSuffix(address, "/")}
 	watched := make(chan struct{})
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -121,7 +122,12 @@ func (b *Browser) SignIn(username, password string) {
 // Language switches to "zh", in which a window starts, or "en", and stays on the page.
 func (b *Browser) Language(tag string) {
 	b.t.Helper()
-	b.Open("/language/" + tag + "?next=" + Eval[string](b, "encodeURIComponent(location.pathname + location.search)"))
+	b.openIn(tag, b.Path())
+}
+
+func (b *Browser) openIn(language, path string) {
+	b.t.Helper()
+	b.Open("/language/" + language + "?next=" + url.QueryEscape(path))
 }
 
 // Path returns the page's path and query.

@@ -21,8 +21,14 @@ func (b *Browser) Shot(name string) {
 // NAME.en.png and NAME.zh.png. What was typed is lost.
 func (b *Browser) Look(name string) {
 	b.t.Helper()
+	b.LookAt(b.Path(), name)
+}
+
+// LookAt is Look for a page that is not open yet, which saves loading it a third time.
+func (b *Browser) LookAt(path, name string) {
+	b.t.Helper()
 	for _, language := range []string{"en", "zh"} {
-		b.Language(language)
+		b.openIn(language, path)
 		b.Shot(name + "." + language)
 	}
 }
@@ -43,8 +49,11 @@ func (b *Browser) save(name string) error {
 	if err != nil {
 		return err
 	}
-	if err := chromedp.Do(ctx, chromedp.EmulateViewport(width, height)); err != nil {
-		return err
+	grows := height > windowHeight
+	if grows {
+		if err := chromedp.Do(ctx, chromedp.EmulateViewport(width, height)); err != nil {
+			return err
+		}
 	}
 	picture, err := chromedp.Run(ctx, chromedp.CaptureScreenshot())
 	if err != nil {
@@ -53,7 +62,7 @@ func (b *Browser) save(name string) error {
 	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o600); err != nil || !grows {
 		return err
 	}
 	return chromedp.Do(ctx, chromedp.EmulateViewport(width, windowHeight))
