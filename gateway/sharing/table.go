@@ -99,7 +99,7 @@ func (r *Reader) structure() sink.Structure {
 				c.Length++
 			}
 		} else if !c.Key {
-			c.Length = watermark.MaxLength
+			c.Length, c.Constant = watermark.MaxLength, string(r.service.watermark(r.permit, r.reading))
 		}
 		structure[i] = c
 	}

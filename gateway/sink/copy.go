@@ -30,13 +30,13 @@ const (
 
 var network = binary.BigEndian
 
-// copy streams the rows, and gives the server's count of them. withOp adds whether each is a deletion.
-func (l *load) copy(ctx context.Context, into, options string, withOp bool, rows Rows) (string, error) {
+// copy streams the first columns of the rows, and gives the server's count of rows. withOp adds whether each is a deletion.
+func (l *load) copy(ctx context.Context, into, options string, columns int, withOp bool, rows Rows) (string, error) {
 	copied, err := l.Copy(ctx, "COPY "+into+" FROM STDIN (FORMAT binary"+options+")", func(w io.Writer) error {
 		b := append(make([]byte, 0, 2*chunkSize), copyStart...)
 		for row, err := range rows {
 			if err == nil {
-				b, err = l.appendRow(b, row, withOp)
+				b, err = l.appendRow(b, row, columns, withOp)
 			}
 			if err == nil && len(b) >= chunkSize {
 				_, err = w.Write(b)
@@ -52,10 +52,10 @@ func (l *load) copy(ctx context.Context, into, options string, withOp bool, rows
 	return strconv.FormatInt(copied, 10), err
 }
 
-func (l *load) appendRow(b []byte, row *lake.Row, withOp bool) ([]byte, error) {
+func (l *load) appendRow(b []byte, row *lake.Row, columns int, withOp bool) ([]byte, error) {
 	l.rows++
-	b = network.AppendUint16(b, uint16(len(row.Values))+uint16(bit(withOp)))
-	for i := range row.Values {
+	b = network.AppendUint16(b, uint16(columns)+uint16(bit(withOp)))
+	for i := range columns {
 		b = append(b, copyNull...)
 		start := len(b)
 		switch c, text := &l.structure[i], row.Values[i].Text; {

@@ -16,22 +16,16 @@ func (l *load) postgres(ctx context.Context, rows Rows) error {
 	var err error
 	switch {
 	case l.fresh:
-		if err = l.Exec(ctx, l.createPostgres()...); err == nil {
-			held, err = l.copy(ctx, into, ", FREEZE", false, rows)
-		}
-		// An index is built much faster from a full table than row by row.
-		if key := l.structure.fields(l.kind, true); err == nil && key != "" {
-			err = l.Exec(ctx, "SET LOCAL maintenance_work_mem = '256MB'", "ALTER TABLE "+table+" ADD PRIMARY KEY ("+key+")")
-		}
+		held, err = l.createPostgres(ctx, rows)
 	case !l.record.Changes: // TRUNCATE would keep readers out, and show an earlier snapshot an empty table
 		if err = l.Exec(ctx, "DELETE FROM "+table); err == nil {
-			held, err = l.copy(ctx, into, "", false, rows)
+			held, err = l.copy(ctx, into, "", len(l.structure), false, rows)
 		}
 	default:
 		if l.structure.Columns().Keyed() {
 			err = l.mergePostgres(ctx, rows)
 		} else {
-			_, err = l.copy(ctx, into, "", false, rows)
+			_, err = l.copy(ctx, into, "", len(l.structure), false, rows)
 		}
 		if err == nil {
 			held, err = l.count(ctx, l.name)
@@ -43,24 +37,42 @@ func (l *load) postgres(ctx context.Context, rows Rows) error {
 	return l.finish(ctx, held)
 }
 
-func (l *load) createPostgres() []string {
-	table, types := l.Qualify(l.name), l.structure.sqlTypes(false)
-	drop := "DROP TABLE IF EXISTS " + table
+// createPostgres makes and fills the table, and gives the count of its rows.
+func (l *load) createPostgres(ctx context.Context, rows Rows) (string, error) {
+	table, types, sent := l.Qualify(l.name), l.structure.sqlTypes(false), l.structure
+	drop, alter := "DROP TABLE IF EXISTS "+table, "ALTER TABLE "+table
 	if l.Cascade {
 		drop += " CASCADE"
 	}
-	statements := []string{drop, "CREATE TABLE " + table + " (" + l.structure.join(", ", func(i int, c *Column) string {
+	after := []string{"COMMENT ON TABLE " + table + " IS " + l.literal(l.comment)}
+	// The server keeps the value of a column that is added to a full table once, not in each row.
+	if last := len(sent) - 1; last > 0 && sent[last].Constant != "" {
+		name := l.Quote(sent[last].Field)
+		after = append(after, alter+" ADD "+name+" "+types[last]+" DEFAULT "+l.literal(sent[last].Constant), alter+" ALTER "+name+" DROP DEFAULT")
+		sent = sent[:last]
+	}
+	for _, c := range l.structure {
+		after = append(after, "COMMENT ON COLUMN "+table+"."+l.Quote(c.Field)+" IS "+l.literal(c.Name))
+	}
+	// An index is built much faster from a full table than row by row.
+	if key := l.structure.fields(l.kind, true); key != "" {
+		after = append(after, "SET LOCAL maintenance_work_mem = '256MB'", alter+" ADD PRIMARY KEY ("+key+")")
+	}
+	if err := l.Exec(ctx, drop, "CREATE TABLE "+table+" ("+sent.join(", ", func(i int, c *Column) string {
 		if c.Key && c.Type == lake.Text { // keys are compared by their bytes, which also sorts fastest
 			return l.Quote(c.Field) + " " + types[i] + ` COLLATE "C" NOT NULL`
 		} else if c.Key {
 			return l.Quote(c.Field) + " " + types[i] + " NOT NULL"
 		}
 		return l.Quote(c.Field) + " " + types[i]
-	}) + ")", "COMMENT ON TABLE " + table + " IS " + l.literal(l.comment)}
-	for _, c := range l.structure {
-		statements = append(statements, "COMMENT ON COLUMN "+table+"."+l.Quote(c.Field)+" IS "+l.literal(c.Name))
+	})+")"); err != nil {
+		return "", err
 	}
-	return statements
+	held, err := l.copy(ctx, table, ", FREEZE", len(sent), false, rows)
+	if err != nil {
+		return "", err
+	}
+	return held, l.Exec(ctx, after...)
 }
 
 // mergePostgres updates rows in place, so that columns which the consumer has added keep their values.
@@ -71,7 +83,7 @@ func (l *load) mergePostgres(ctx context.Context, rows Rows) error {
 	if err := l.Exec(ctx, "CREATE TEMPORARY TABLE catalogchain_changes ("+columns+", gone boolean)"); err != nil {
 		return err
 	}
-	if _, err := l.copy(ctx, changes, "", true, rows); err != nil {
+	if _, err := l.copy(ctx, changes, "", len(l.structure), true, rows); err != nil {
 		return err
 	}
 	pairs := func(separator, prefix string, key bool) string {

@@ -38,6 +38,8 @@ type Column struct {
 	Length int `json:"length,omitempty"`
 	// Sealed values are stored encrypted, as text.
 	Sealed bool `json:"sealed,omitempty"`
+	// Constant, in the last column, is the text that every row has there.
+	Constant string `json:"-"`
 }
 
 // Structure is a delivered table's columns.
