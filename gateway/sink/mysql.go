@@ -16,7 +16,14 @@ import (
 func (l *load) mySQL(ctx context.Context, rows Rows) error {
 	sum := sha256.Sum256([]byte(l.name))
 	filled, old := l.name, l.Qualify(fmt.Sprintf("catalogchain_old_%x", sum[:6]))
-	start := []string{"START TRANSACTION"}
+	var before, after []string
+	if l.alter != nil {
+		var err error
+		if before, after, err = l.alterMySQL(ctx); err != nil {
+			return err
+		}
+	}
+	start := append(before, "START TRANSACTION")
 	if l.fresh {
 		filled = fmt.Sprintf("catalogchain_new_%x", sum[:6])
 		create, err := l.createMySQL(ctx, filled)
@@ -38,8 +45,10 @@ func (l *load) mySQL(ctx context.Context, rows Rows) error {
 		err = l.finish(ctx, held)
 	}
 	switch table := l.Qualify(l.name); {
-	case err != nil || !l.fresh:
+	case err != nil:
 		return err
+	case !l.fresh:
+		return l.Exec(ctx, after...)
 	case l.Table.comment == "":
 		return l.Exec(ctx, "RENAME TABLE "+l.Qualify(filled)+" TO "+table)
 	default:
@@ -51,14 +60,16 @@ func (l *load) createMySQL(ctx context.Context, name string) (string, error) {
 	// utf8mb4_bin would take "a" and "a " for one key.
 	collation, err := l.Value(ctx, "SELECT collation_name FROM information_schema.collations WHERE collation_name IN ('utf8mb4_nopad_bin', 'utf8mb4_0900_bin')")
 	types := l.structure.sqlTypes(true)
-	columns := l.structure.join(", ", func(i int, c *Column) string {
-		return l.Quote(c.Field) + " " + types[i] + " COMMENT " + l.literal(unfit.ReplaceAllString(c.Name, "_"))
-	})
+	columns := l.structure.join(", ", func(i int, c *Column) string { return l.defineMySQL(c, types[i]) })
 	if key := l.structure.fields(l.kind, true); key != "" {
 		columns += ", PRIMARY KEY (" + key + ")"
 	}
 	return fmt.Sprintf("CREATE TABLE %s (%s) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = %s COMMENT = %s",
 		l.Qualify(name), columns, l.Quote(cmp.Or(collation, "utf8mb4_bin")), l.literal(l.comment)), err
+}
+
+func (l *load) defineMySQL(c *Column, sqlType string) string {
+	return l.Quote(c.Field) + " " + sqlType + " COMMENT " + l.literal(unfit.ReplaceAllString(c.Name, "_"))
 }
 
 // statement gathers rows between a head and a tail.

@@ -18,7 +18,11 @@ func (l *load) postgres(ctx context.Context, rows Rows) error {
 	case l.fresh:
 		held, err = l.createPostgres(ctx, rows)
 	case !l.record.Changes: // TRUNCATE would keep readers out, and show an earlier snapshot an empty table
-		if err = l.Exec(ctx, "DELETE FROM "+table); err == nil {
+		start := []string{"DELETE FROM " + table}
+		if l.alter != nil {
+			start = append(l.alterPostgres(), start...)
+		}
+		if err = l.Exec(ctx, start...); err == nil {
 			held, err = l.copy(ctx, into, "", len(l.structure), false, rows)
 		}
 	default:
@@ -40,20 +44,15 @@ func (l *load) postgres(ctx context.Context, rows Rows) error {
 // createPostgres makes and fills the table, and gives the count of its rows.
 func (l *load) createPostgres(ctx context.Context, rows Rows) (string, error) {
 	table, types, sent := l.Qualify(l.name), l.structure.sqlTypes(false), l.structure
-	drop, alter := "DROP TABLE IF EXISTS "+table, "ALTER TABLE "+table
-	if l.Cascade {
-		drop += " CASCADE"
-	}
-	after := []string{"COMMENT ON TABLE " + table + " IS " + l.literal(l.comment)}
+	drop, alter := "DROP TABLE IF EXISTS "+table+l.cascade(), "ALTER TABLE "+table
+	var after []string
 	// The server keeps the value of a column that is added to a full table once, not in each row.
 	if last := len(sent) - 1; last > 0 && sent[last].Constant != "" {
 		name := l.Quote(sent[last].Field)
 		after = append(after, alter+" ADD "+name+" "+types[last]+" DEFAULT "+l.literal(sent[last].Constant), alter+" ALTER "+name+" DROP DEFAULT")
 		sent = sent[:last]
 	}
-	for _, c := range l.structure {
-		after = append(after, "COMMENT ON COLUMN "+table+"."+l.Quote(c.Field)+" IS "+l.literal(c.Name))
-	}
+	after = append(after, l.commentsPostgres()...)
 	// An index is built much faster from a full table than row by row.
 	if key := l.structure.fields(l.kind, true); key != "" {
 		after = append(after, "SET LOCAL maintenance_work_mem = '256MB'", alter+" ADD PRIMARY KEY ("+key+")")
@@ -73,6 +72,22 @@ func (l *load) createPostgres(ctx context.Context, rows Rows) (string, error) {
 		return "", err
 	}
 	return held, l.Exec(ctx, after...)
+}
+
+func (l *load) commentsPostgres() []string {
+	table := l.Qualify(l.name)
+	statements := []string{"COMMENT ON TABLE " + table + " IS " + l.literal(l.comment)}
+	for _, c := range l.structure {
+		statements = append(statements, "COMMENT ON COLUMN "+table+"."+l.Quote(c.Field)+" IS "+l.literal(c.Name))
+	}
+	return statements
+}
+
+func (l *load) cascade() string {
+	if l.Cascade {
+		return " CASCADE"
+	}
+	return ""
 }
 
 // mergePostgres updates rows in place, so that columns which the consumer has added keep their values.

@@ -142,6 +142,7 @@ type load struct {
 	seal      *Seal
 	comment   string // that the table has afterwards
 	fresh     bool   // the table is made, or made again
+	alter     *alteration
 
 	rows   uint64
 	notes  []Note
@@ -156,6 +157,13 @@ func (t *Table) Load(ctx context.Context, record *ledgerpb.Delivery, structure S
 	l.comment = comment(t.grant, l.structure.encoded())
 	if l.fresh = t.comment != "#"+l.comment; l.fresh && record.Changes {
 		return nil, fmt.Errorf("delivery %s has changes for another structure than that of %s", record.Id, t.name)
+	}
+	if l.fresh {
+		var err error
+		if l.alter, err = l.planAlteration(ctx); err != nil {
+			return nil, err
+		}
+		l.fresh = l.alter == nil
 	}
 	t.allowFor(max(record.Held, record.Rows))
 	apply := l.postgres

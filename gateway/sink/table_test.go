@@ -131,7 +131,8 @@ func TestTables(t *testing.T) {
 	identity, _ := age.GenerateX25519Identity()
 	databases.Each(t, func(t *testing.T, db *databases.Server) {
 		seal, _ := sink.NewSeal([32]byte{7}, identity.Recipient())
-		for name, test := range map[string]func(*consumer){"values": everyValueArrives, "changes": changesAreWholeOrNothing, "foreign": othersTablesAreLeftAlone, "stalled": aStalledServerIsGivenUp} {
+		for name, test := range map[string]func(*consumer){"values": everyValueArrives, "changes": changesAreWholeOrNothing, "columns": columnsComeAndGoInPlace,
+			"foreign": othersTablesAreLeftAlone, "stalled": aStalledServerIsGivenUp} {
 			t.Run(name, func(t *testing.T) { test(&consumer{T: t, db: db, name: "表_" + name, seal: seal, identity: identity}) })
 		}
 	})
@@ -218,6 +219,35 @@ func changesAreWholeOrNothing(c *consumer) {
 	if _, err := c.load(true, nil, row(lake.Put, "e", "6", "7")); !sink.ErrCount.Is(err) || c.asOf() != "" {
 		c.Errorf("a table that lost a row gave %v, and is as of %q", err, c.asOf())
 	}
+}
+
+func columnsComeAndGoInPlace(c *consumer) {
+	k, v, w, mark := key(column("k", lake.Text)), column("v", lake.Text), column("w", lake.Integer), column("mark", lake.Text)
+	mark.Constant = "it's"
+	deliver := func(structure sink.Structure, texts ...string) {
+		c.Helper()
+		c.structure = structure
+		_, err := c.load(false, nil, row(lake.Put, texts...))
+		c.must(err)
+		c.holds(c.deliveries)
+		if got := c.asOf(); got != fmt.Sprint("310-", c.deliveries) {
+			c.Fatalf("the table is as of %q", got)
+		}
+	}
+	has := func(column string) bool {
+		_, err := c.db.DB.ExecContext(c.Context(), "SELECT "+column+" FROM "+c.name)
+		return err == nil
+	}
+	deliver(sink.Structure{k, v}, "a", "1")
+	c.db.Exec(c, "ALTER TABLE "+c.name+" ADD mine integer")
+	deliver(sink.Structure{k, v, mark}, "a", "1", "it's")
+	deliver(sink.Structure{k, w, mark}, "a", "2", "it's")
+	if !has("mine") || has("v") {
+		c.Errorf("the consumer's column is there: %t; the one no longer granted: %t", has("mine"), has("v"))
+	}
+	// Another type, or another key, takes a new table.
+	deliver(sink.Structure{k, column("w", lake.Text), mark}, "a", "二", "it's")
+	deliver(sink.Structure{k, key(w), mark}, "a", "3", "it's")
 }
 
 func (c *consumer) asOf() (delivery string) {
