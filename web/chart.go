@@ -92,9 +92,10 @@ func (c chart) draw() (template.HTML, error) {
 	}
 	categories := charts.CategoryAxisOption{Labels: labels, LabelFontStyle: chartFont}
 	options := charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: chartWidth, Height: lineHeight}
-	if c.Kind == chartBar {
+	switch c.Kind {
+	case chartBar:
 		options.Height = len(labels)*len(values)*barHeight + barMargins
-	} else if c.Kind == chartColumn {
+	case chartColumn:
 		options.Height = columnHeight
 	}
 	p := charts.NewPainter(options)

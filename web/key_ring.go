@@ -19,7 +19,9 @@ func showKeyRing(r *request) error {
 	if err != nil {
 		return err
 	}
-	r.fill(rotation.Rotation{Cipher: ring.Cipher, Digest: ring.Digest})
+	if err := r.fill(rotation.Rotation{Cipher: ring.Cipher, Digest: ring.Digest}); err != nil {
+		return err
+	}
 	return r.render("key_ring/ring", dict("Ring", ring, "Ciphers", keys.Ciphers, "Digests", keys.Digests))
 }
 

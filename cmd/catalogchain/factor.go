@@ -15,7 +15,8 @@ func init() {
 	factor := group("authenticator", "Set up your own second factor, and replace its recovery codes")
 	enrolling(remote(factor, "set", "Set up an authenticator app, in place of any earlier one", func(c *call) (err error) {
 		var change accounts.FactorChange
-		prompt, username := newPrompt(c), ""
+		var username string
+		prompt := newPrompt(c)
 		if change.Confirmation, username, err = prompt.confirmation(); err != nil {
 			return err
 		}

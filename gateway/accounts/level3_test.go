@@ -72,8 +72,8 @@ func (f *fixture) publish(lines map[string]uint32) {
 
 func TestACodeWorksOnce(t *testing.T) {
 	f, admin, _ := level3(t)
-	at := func(periods time.Duration) string {
-		return must(totp.GenerateCode(admin.key, f.clock.Add(periods*codePeriod*time.Second)))
+	at := func(periods int) string {
+		return must(totp.GenerateCode(admin.key, f.clock.Add(time.Duration(periods*codePeriod)*time.Second)))
 	}
 	f.want(ErrCodeRequired, f.with(admin, "", "192.0.2.1"))
 	f.want(errUsedCode, f.with(admin, at(0), "192.0.2.1")) // it set the phone up

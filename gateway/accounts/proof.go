@@ -98,7 +98,7 @@ func (s *Service) begin(ctx context.Context, tx *sql.Tx, try *attempt) (err erro
 func (try *attempt) checkPassword(h *hasher) error {
 	if try.visitor != nil {
 		return nil
-	} else if !h.matches(try.Account.password, try.claim.password) {
+	} else if !h.matches(try.Account.password, try.claim.password) { //nolint:staticcheck // the account has a password too
 		return errWrongPassword.New()
 	} else if try.next == nil {
 		return nil

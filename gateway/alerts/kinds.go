@@ -25,7 +25,7 @@ const (
 
 	Stale               = "stale"
 	GrantExpiring       = "grant_expiring"
-	CredentialExpiring  = "credential_expiring"
+	CredentialExpiring  = "credential_expiring" //nolint:gosec // a name, not a credential
 	CertificateExpiring = "certificate_expiring"
 
 	Integrity    = "integrity"

@@ -37,7 +37,7 @@ func TestALakeThatLacksBatches(t *testing.T) {
 
 	// A batch that is lost, and was replaced, stops neither an erasure nor the destruction of a key.
 	n.Must(os.RemoveAll(filepath.Join(batches, must(n.Platform.Batches(ctx, code, 1, 1))[0].LakeId)))
-	second := filepath.Join(batches, must(n.Platform.Batches(ctx, code, 2, 2))[0].LakeId)
+	second := filepath.Join(batches, must(n.Batches(ctx, code, 2, 2))[0].LakeId)
 	rowsFile := must(filepath.Glob(filepath.Join(second, "*.parquet*")))[0]
 	unerased := must(os.ReadFile(rowsFile))
 	e := must(n.Erasures.Request(ctx, a.Cataloger, erasure.Request{Entry: code, Item: "姓名", Values: []string{"甲"}, Ground: "order", Reason: "决定书"}))

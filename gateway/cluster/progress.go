@@ -100,7 +100,7 @@ func (c *Cluster) CatchUp(ctx context.Context) error {
 	r := p.next
 	if !p.reading {
 		p.reading = true
-		go c.read()
+		go c.read() //nolint:gosec // one reading serves every caller, so none may cancel it
 	}
 	p.mu.Unlock()
 	select {

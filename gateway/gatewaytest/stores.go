@@ -42,7 +42,7 @@ func NewDatabase(t testing.TB, server string) string {
 	run := func(statement string) {
 		db, err := sql.Open("pgx", server)
 		if err == nil {
-			_, err = db.ExecContext(context.WithoutCancel(t.Context()), statement)
+			_, err = db.ExecContext(context.WithoutCancel(t.Context()), statement) //nolint:gosec // it names only a database of our own making
 			_ = db.Close()
 		}
 		if err != nil {

@@ -48,7 +48,7 @@ func New(p *platform.Platform, queue *broker.Broker, log *activity.Service) *Che
 		if err == nil && p.Ledger.Reach(ctx, height) != nil {
 			return fmt.Errorf("it has %d of the ledger's %d blocks", p.Index.Head().Height, height)
 		}
-		return nil //nolint:nilerr // a ledger out of reach is that part's fault alone
+		return nil // a ledger out of reach is that part's fault alone
 	})
 	c.Add("lake", func(ctx context.Context) error { return tryLake(ctx, p.Lake.Store()) })
 	c.Add("disk", func(context.Context) error {

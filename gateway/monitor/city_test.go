@@ -85,7 +85,7 @@ type grant struct {
 func (c *city) grant(mode string, terms sharing.Terms) grant {
 	ctx, in := c.t.Context(), sharing.Application{Entry: c.code, Purpose: sharing.Purpose{Basis: "社会保险法", Scenario: "核对参保资格"}, Mode: mode}
 	if mode == rules.DeliverInterface {
-		in.Terms.App = c.app
+		in.App = c.app
 	}
 	g := grant{city: c, id: must(c.Sharing.Apply(ctx, c.consumer.Cataloger, in)).ID}
 	must(c.Sharing.Step(ctx, c.consumer.Approver, g.id, sharing.Step{Action: rules.Sign}))

@@ -22,7 +22,10 @@ func TestProbesNameWhatIsDownAndTellOfAStop(t *testing.T) {
 		t.Helper()
 		for path, want := range answers {
 			body := strings.TrimSpace(must(get(http.DefaultClient, s.URL+path)))
-			response := must(http.Head(s.URL + path))
+			response, err := http.Head(s.URL + path)
+			if err != nil {
+				t.Fatal(err)
+			}
 			if _ = response.Body.Close(); body != want || (response.StatusCode == http.StatusOK) != (want == "ok") {
 				t.Errorf("%s: %d %q, want %q", path, response.StatusCode, body, want)
 			}

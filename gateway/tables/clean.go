@@ -48,7 +48,7 @@ func (v *visit) cleanPeriod(ctx context.Context, r report, batch *ledgerpb.Batch
 			before++
 			row, problem := maker.row(int64(before), values[:width])
 			if problem != nil {
-				return nil
+				return nil //nolint:nilerr // a row that cannot be compared stays
 			}
 			row.Values = append(slices.Clip(row.Values), lake.Texts(v.literal(string(values[width])), v.keyLiteral(values))...)
 			return write(row)
