@@ -18,6 +18,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/trail"
 )
 
 func noLedger(context.Context) (backup.Ledger, error) { return backup.Ledger{}, nil }
@@ -74,6 +75,25 @@ func TestBackups(t *testing.T) {
 		defer db.Close()
 		if must(store.Value[bool](db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM serials WHERE name = 'after')"))) || must(platform.BackingUp(ctx, db)) {
 			t.Error("the copy has a later row, or thinks that it is being backed up")
+		}
+	})
+
+	t.Run("has just the parts of logs that its database lists", func(t *testing.T) {
+		log := trail.New(n.Platform, trail.Kind{Name: "events", Columns: []string{"account", "refusal", "amount"}})
+		id := must(log.Append(ctx, trail.Line{Subject: "a"}))
+		_, proof, err := log.Prove(ctx, id, func(string) bool { return true })
+		n.Must(err)
+		files := func() []string {
+			return must(filepath.Glob(filepath.Join(must(unpack(t, must(take(func() {})))), "lake/batches/logs/events/*/*/*")))
+		}
+		if len(files()) == 0 {
+			t.Error("a listed part is missing")
+		}
+		for _, statement := range []string{"DELETE FROM log_sums WHERE part = $1", "DELETE FROM log_parts WHERE id = $1"} {
+			must(n.DB.ExecContext(ctx, statement, proof.Anchor))
+		}
+		if later := files(); len(later) > 0 {
+			t.Errorf("the archive has %v", later)
 		}
 	})
 

@@ -15,6 +15,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/jobs"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/gateway/trail"
 )
 
 // moment is a node as it was at one instant, but for the lake, of which it has the names.
@@ -73,7 +74,7 @@ func (s Source) take(ctx context.Context, id int64, trees []Tree) (m *moment, er
 		m.bytes += file.info.Size()
 	}
 	// A file is in the lake before any record names it, and platform.AwaitBackup keeps it there.
-	return m, m.listLake(ctx, s.Lake)
+	return m, m.listLake(ctx, s.Lake, snapshot)
 }
 
 // copyDatabase writes either engine's rows to a new SQLite file, which thus has no deleted ones in its free pages.
@@ -94,20 +95,27 @@ func (m *moment) copyDatabase(ctx context.Context, from *sql.DB, snapshot *sql.T
 	return err
 }
 
-func (m *moment) listLake(ctx context.Context, files lake.Store) (err error) {
+func (m *moment) listLake(ctx context.Context, files lake.Store, snapshot *sql.Tx) (err error) {
 	if m.lakeList, err = os.Create(filepath.Join(m.scratch, "lake.jsonl")); err != nil || files == nil {
 		return err
 	}
 	list := bufio.NewWriter(m.lakeList)
 	for stored, err := range files.List(ctx, "") {
-		if strings.HasPrefix(stored.Name, lake.StagingFolder+"/") && !strings.HasPrefix(stored.Name, uploads+"/") {
+		if err != nil {
+			return err
+		} else if strings.HasPrefix(stored.Name, lake.StagingFolder+"/") && !strings.HasPrefix(stored.Name, uploads+"/") {
 			continue // files on trial, which nothing keeps
-		} else if err == nil {
-			err = json.NewEncoder(list).Encode(stored.Name)
 		}
-		if m.bytes += stored.Size; err != nil {
+		// No search would find a log's part that was sealed after the moment, so it would look hidden.
+		if later, err := trail.Unsealed(ctx, snapshot, stored.Name); err != nil {
+			return err
+		} else if later {
+			continue
+		}
+		if err := json.NewEncoder(list).Encode(stored.Name); err != nil {
 			return err
 		}
+		m.bytes += stored.Size
 	}
 	if err := list.Flush(); err != nil {
 		return err

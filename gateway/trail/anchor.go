@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -42,6 +43,19 @@ func Batch(anchor *ledgerpb.Anchor) *ledgerpb.Batch {
 
 // lakeID groups the parts by all but the last three digits of their ids, which keeps folders small.
 func lakeID(kind, id string) string { return "logs/" + kind + "/" + id[:max(len(id)-3, 1)] + "/" + id }
+
+// Unsealed reports whether a file of the lake belongs to a part that a database does not list.
+func Unsealed(ctx context.Context, db store.Querier, name string) (bool, error) {
+	if !strings.HasPrefix(name, "batches/logs/") {
+		return false, nil
+	}
+	sealed, err := isSealed(ctx, db, path.Base(path.Dir(name)))
+	return !sealed, err
+}
+
+func isSealed(ctx context.Context, db store.Querier, id string) (bool, error) {
+	return store.Value[bool](db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM log_parts WHERE id = $1)", id))
+}
 
 // seal moves into the lake the parts that have ended, and those of any gateway's from before a minute.
 func (l *Log) seal(ctx context.Context, before int64) error {
@@ -82,7 +96,7 @@ func (l *Log) sealFile(ctx context.Context, id string) error {
 // point it can run again, and the ledger hears only of the batch that the database names.
 func (l *Log) sealPart(ctx context.Context, id string, journal []byte) error {
 	db := l.platform.DB
-	sealed, err := store.Value[bool](db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM log_parts WHERE id = $1)", id))
+	sealed, err := isSealed(ctx, db, id)
 	if err != nil {
 		return err
 	}
