@@ -188,7 +188,7 @@ func suggestLinks(r *request) error {
 		if q.Text == "" {
 			q.Agency = r.who.Agency
 		}
-		found, err := r.gw.Catalog.Search(r.ctx, r.who, q)
+		found, err := r.gw.Catalog.SearchCounting(r.who, q, nil)
 		if err != nil {
 			return err
 		}

@@ -102,6 +102,13 @@ func (c *column) seal() {
 	}
 }
 
+// sift narrows docs to those whose signatures allow a pattern, without reading their texts.
+func (c *column) sift(p pattern, docs *docSet) {
+	for n := range c.blocks {
+		docs[n] = p.sift(&c.blocks[n], docs[n])
+	}
+}
+
 // find reports each text that a pattern matches, among the given documents or, with nil, among all.
 func (c *column) find(p pattern, among *docSet, found func(i int, t text)) {
 	for n := range c.blocks {

@@ -4,7 +4,8 @@
 // signatures that rule out most texts, 64 at a time; what is left is compared with the query, so
 // results are exact. Item names, keywords and providers repeat, so a segment stores and matches each
 // once. A full segment never changes again, except that its documents die; writes move the survivors
-// of a worn segment forward a few at a time, which bounds memory without a pause.
+// of a worn segment forward a few at a time, which bounds memory without a pause. Each segment
+// remembers its part of recent results until it changes.
 package search
 
 import (

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -175,6 +177,61 @@ func (w world) check(t *testing.T, x *Index, q Query) (found int) {
 	return len(ids)
 }
 
+// checkSimilar scores every document.
+func (w world) checkSimilar(t *testing.T, x *Index, like Doc) {
+	t.Helper()
+	distinct := func(d Doc) map[string]bool {
+		items := map[string]bool{}
+		for _, item := range d.Items {
+			items[unfolded.Replace(item)] = true
+		}
+		delete(items, "")
+		return items
+	}
+	l, wanted, best := newLikeness(like.Name, like.Items), distinct(like), top{size: 5}
+	for _, d := range w.docs {
+		name, items, shared := fold(nil, d.Name), distinct(d), 0
+		for item := range items {
+			if wanted[item] {
+				shared++
+			}
+		}
+		if score := l.score(l.sharedPairs(name), pairsIn(name), shared, len(items)); score >= similarEnough && slices.Contains(d.Audience, "public") {
+			best.offer(uint32(math.Round(score*scoreSteps)), d.Order, &d.ID)
+		}
+	}
+	got := x.Similar(like.Name, like.Items, []string{"public"}, best.size)
+	if !slices.EqualFunc(got, best.best(), func(m Match, h hit) bool { return m == Match{h.id, float64(h.rank) / scoreSteps} }) {
+		t.Fatalf("like %+v: %v, a scan finds %v", like, got, best.best())
+	}
+}
+
+func TestRememberedAnswersFollowChanges(t *testing.T) {
+	w, x := world{rand.New(rand.NewPCG(2, 2)), map[string]Doc{}}, New()
+	put := func(id int) {
+		d := Doc{ID: fmt.Sprint(id), Name: "法人", Audience: []string{"public"}, Facets: []Facet{{"agency", fmt.Sprint(w.IntN(5))}}, Order: w.Int64()}
+		w.docs[d.ID] = d
+		x.Apply([]Doc{d}, nil)
+	}
+	for id := range segmentDocs + 10 {
+		put(id)
+	}
+	q := Query{Text: "法人", Audience: []string{"public"}, Count: []string{"agency"}, Limit: 3}
+	for round := range 9 {
+		got, _ := x.Search(q)
+		if want, _ := restored(t, x).Search(q); !reflect.DeepEqual(got, want) || got.Total != len(w.docs) {
+			t.Fatalf("round %d: %v, not %v", round, got, want)
+		}
+		w.checkSimilar(t, x, Doc{Name: "法人"})
+		if round%3 == 0 {
+			delete(w.docs, got.IDs[0])
+			x.Apply(nil, got.IDs[:1])
+		} else {
+			put(round%3*segmentDocs - round) // replaces one, or adds one
+		}
+	}
+}
+
 func TestAgreesWithAScan(t *testing.T) {
 	for name, size := range map[string]struct{ ids, rounds, writes, queries int }{
 		"one segment":               {300, 10, 100, 100},
@@ -183,6 +240,7 @@ func TestAgreesWithAScan(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, x, found := world{rand.New(rand.NewPCG(1, uint64(size.ids))), map[string]Doc{}}, New(), 0
+			repeated, like := Query{Audience: []string{"public"}, Count: []string{"agency"}, Limit: 1 << 30}, w.doc(1)
 			for round := range size.rounds {
 				for range size.writes / 10 {
 					put, gone := make([]Doc, 10), fmt.Sprint(w.IntN(size.ids))
@@ -193,11 +251,14 @@ func TestAgreesWithAScan(t *testing.T) {
 					}
 					x.Apply(put, []string{gone})
 				}
+				w.check(t, x, repeated)
+				w.checkSimilar(t, x, like)
 				if round%2 == 1 {
 					x = restored(t, x)
 				}
 				for range size.queries {
 					found += w.check(t, x, w.query())
+					w.checkSimilar(t, x, w.doc(1))
 				}
 			}
 			if x.Len() != len(w.docs) || found == 0 {

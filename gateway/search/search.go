@@ -70,21 +70,30 @@ func (x *Index) Search(q Query) (Result, error) {
 		return Result{}, err
 	}
 	offset, limit := min(max(q.Offset, 0), math.MaxInt32/2), min(max(q.Limit, 0), math.MaxInt32/2)
-	r := &run{Query: q, words: words, counts: map[string]map[string]int{}}
+	r := &run{Query: q, words: words}
 	if limit > 0 {
 		r.top.size = offset + limit
 	}
+	result, best, byFacet := Result{Counts: map[string][]Count{}}, top{size: r.top.size}, map[string]map[string]int{}
 	for _, name := range q.Count {
-		r.counts[name] = map[string]int{}
+		byFacet[name] = map[string]int{}
 	}
-	x.visit(r.search)
+	asked := questionOf("search", q.Text, q.Audience, q.Filters, q.Count, q.Sort, best.size)
+	x.visit(func(s *segment, live *docSet) {
+		part := s.recall(asked, live, func() answer { return r.search(s, live) })
+		result.Total += part.total
+		best.merge(part.hits)
+		for _, c := range part.counts {
+			l := &s.Labels[c.label]
+			byFacet[l.Name][l.Value] += int(c.n)
+		}
+	})
 
-	result := Result{Total: r.total, Counts: map[string][]Count{}}
-	hits := r.top.best()
+	hits := best.best()
 	for _, h := range hits[min(offset, len(hits)):] {
 		result.IDs = append(result.IDs, h.id)
 	}
-	for name, values := range r.counts {
+	for name, values := range byFacet {
 		counts := make([]Count, 0, len(values))
 		for value, n := range values {
 			counts = append(counts, Count{value, n})
@@ -106,14 +115,13 @@ func parse(query string) ([]word, error) {
 	return words, nil
 }
 
-// run is one search in progress.
+// run answers a query for one segment after another.
 type run struct {
 	Query
 	words   []word
 	matcher matcher
-	total   int
 	top     top
-	counts  map[string]map[string]int
+	counts  []labelCount
 	tally   []int32 // by label of the present segment
 }
 
@@ -123,7 +131,7 @@ type nearMiss struct {
 	docs  docSet
 }
 
-func (r *run) search(s *segment, docs *docSet) {
+func (r *run) search(s *segment, docs *docSet) answer {
 	visible := s.labelled(label{Audience: true}, r.Audience)
 	docs.and(&visible)
 	misses := r.filter(s, docs)
@@ -137,15 +145,16 @@ func (r *run) search(s *segment, docs *docSet) {
 	}
 
 	docs.and(&matched)
-	r.total += docs.len()
-	r.count(s, docs, func(string) bool { return true })
+	r.counts = r.counts[:0]
+	r.count(s, docs, r.Count...)
 	for i := range misses {
 		misses[i].docs.and(&matched)
-		r.count(s, &misses[i].docs, func(facet string) bool { return facet == misses[i].facet })
+		r.count(s, &misses[i].docs, misses[i].facet)
 	}
 	if r.top.size > 0 {
 		r.offer(s, docs)
 	}
+	return answer{docs.len(), r.top.take(), slices.Clone(r.counts)}
 }
 
 func (r *run) offer(s *segment, docs *docSet) {
@@ -189,7 +198,7 @@ func (r *run) filter(s *segment, docs *docSet) (misses []nearMiss) {
 		for i := range misses {
 			misses[i].docs.and(&pass)
 		}
-		if r.counts[facet] != nil {
+		if slices.Contains(r.Count, facet) {
 			misses = append(misses, nearMiss{facet, *docs})
 			misses[len(misses)-1].docs.andNot(&pass)
 		}
@@ -199,14 +208,14 @@ func (r *run) filter(s *segment, docs *docSet) (misses []nearMiss) {
 }
 
 // count adds documents to the counts of the wanted facets.
-func (r *run) count(s *segment, docs *docSet, wanted func(facet string) bool) {
-	if len(r.counts) == 0 || docs.empty() {
+func (r *run) count(s *segment, docs *docSet, wanted ...string) {
+	if len(wanted) == 0 || docs.empty() {
 		return
 	}
 	add := func(id int, n func() int) {
-		if l := &s.Labels[id]; !l.Audience && r.counts[l.Name] != nil && wanted(l.Name) {
+		if l := &s.Labels[id]; !l.Audience && slices.Contains(wanted, l.Name) {
 			if n := n(); n > 0 {
-				r.counts[l.Name][l.Value] += n
+				r.counts = append(r.counts, labelCount{int32(id), int32(n)})
 			}
 		}
 	}

@@ -77,6 +77,7 @@ type segment struct {
 	HasLabel  relation
 
 	dead     int
+	memo     *memo
 	termIDs  map[string]uint16 // dropped when the segment is sealed
 	labelIDs map[label]uint16
 	// Once it is sealed, these give its documents as a query without words sorts them.
@@ -86,7 +87,7 @@ type segment struct {
 func newSegment() *segment {
 	return &segment{
 		Names: column{layout: nameLayout}, Abstracts: column{layout: abstractLayout}, Terms: column{layout: termLayout},
-		termIDs: map[string]uint16{}, labelIDs: map[label]uint16{},
+		termIDs: map[string]uint16{}, labelIDs: map[label]uint16{}, memo: &memo{answers: map[question]remembered{}},
 	}
 }
 
@@ -165,7 +166,7 @@ func (s *segment) wear() float64 { return float64(s.dead) / float64(len(s.IDs)) 
 
 func (s *segment) columns() []*column { return []*column{&s.Names, &s.Abstracts, &s.Terms} }
 
-// seal packs the segment. From here on only Live and dead change.
+// seal packs the segment. From here on only Live, dead and memo change.
 func (s *segment) seal() {
 	s.IDs, s.Orders, s.Items, s.TermKinds = trimmed(s.IDs), trimmed(s.Orders), trimmed(s.Items), trimmed(s.TermKinds)
 	for _, c := range s.columns() {

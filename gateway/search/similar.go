@@ -25,18 +25,14 @@ func (x *Index) Similar(name string, items []string, audience []string, limit in
 	if limit <= 0 {
 		return nil
 	}
-	l := newLikeness(name, items)
-	best := top{size: limit}
-	x.visit(func(s *segment, docs *docSet) {
-		visible := s.labelled(label{Audience: true}, audience)
-		docs.and(&visible)
-		l.compare(s, docs)
-		docs.and(&l.sharing)
-		for doc := range docs.descending {
-			if score := l.score(s, doc); score >= similarEnough {
-				best.offer(uint32(math.Round(score*scoreSteps)), s.Orders[doc], &s.IDs[doc])
-			}
-		}
+	l, best := newLikeness(name, items), top{size: limit}
+	asked := questionOf("similar", name, items, audience, limit)
+	x.visit(func(s *segment, live *docSet) {
+		best.merge(s.recall(asked, live, func() answer {
+			visible := s.labelled(label{Audience: true}, audience)
+			visible.and(live)
+			return answer{hits: l.closest(s, &visible, limit)}
+		}).hits)
 	})
 	var matches []Match
 	for _, h := range best.best() {
@@ -47,9 +43,9 @@ func (x *Index) Similar(name string, items []string, audience []string, limit in
 
 // likeness counts what each document of a segment shares with a name and its items.
 type likeness struct {
-	pairs, items             []*literal
-	sharedPairs, sharedItems [segmentDocs]uint16
-	sharing                  docSet // those that share anything
+	pairs, items []*literal
+	// likelyPairs goes by signatures, so it may be too high, but never too low.
+	likelyPairs, sharedItems counter
 }
 
 func newLikeness(name string, items []string) *likeness {
@@ -71,34 +67,79 @@ func newLikeness(name string, items []string) *likeness {
 // pairsIn counts a text's character pairs. A lone character counts as one.
 func pairsIn(t text) int { return max(t.len()-1, min(t.len(), 1)) }
 
+// closest returns the best of a segment's documents. It reads only the names that could be among them.
+func (l *likeness) closest(s *segment, docs *docSet, limit int) []hit {
+	l.compare(s, docs)
+	best, candidates := top{size: limit}, l.candidates(docs)
+	for doc := range candidates.descending {
+		name, items := s.Names.at(doc), l.sharedItems.of(doc)
+		rank := func(pairs int) (uint32, bool) {
+			score := l.score(pairs, pairsIn(name), items, min(int(s.Items[doc]), comparedItems))
+			return uint32(math.Round(score * scoreSteps)), score >= similarEnough
+		}
+		if most, ok := rank(l.likelyPairs.of(doc)); !ok || best.beyond(most, s.Orders[doc]) {
+			continue
+		}
+		if exact, ok := rank(l.sharedPairs(name)); ok {
+			best.offer(exact, s.Orders[doc], &s.IDs[doc])
+		}
+	}
+	return best.take()
+}
+
 func (l *likeness) compare(s *segment, docs *docSet) {
-	clear(l.sharedPairs[:])
-	clear(l.sharedItems[:])
-	l.sharing = docSet{}
+	l.likelyPairs.reset()
+	l.sharedItems.reset()
 	for _, pair := range l.pairs {
-		s.Names.find(pair, docs, func(doc int, _ text) {
-			l.sharedPairs[doc]++
-			l.sharing.add(doc)
-		})
+		likely := *docs
+		s.Names.sift(pair, &likely)
+		l.likelyPairs.add(likely)
 	}
 	for _, item := range l.items {
 		s.Terms.find(item, nil, func(id int, term text) {
 			if s.TermKinds[id] == itemTerm && len(term) == len(item.word) {
-				for _, doc := range s.HasTerm.docs(uint16(id)) {
-					l.sharedItems[doc]++
-					l.sharing.add(int(doc))
-				}
+				var having docSet
+				s.HasTerm.mark(uint16(id), &having)
+				l.sharedItems.add(having)
 			}
 		})
 	}
 }
 
-func (l *likeness) score(s *segment, doc int) float64 {
-	names := dice(int(l.sharedPairs[doc]), len(l.pairs), pairsIn(s.Names.at(doc)))
+// candidates returns the documents that would be similar enough if they had nothing but what they share.
+func (l *likeness) candidates(docs *docSet) (all docSet) {
+	items := len(l.items) + 1 // the fewest that suffice, which falls as the pairs rise
+	for pairs := 0; pairs <= len(l.pairs); pairs++ {
+		before := items
+		for items > 0 && l.score(pairs, pairs, items-1, items-1) >= similarEnough {
+			items--
+		}
+		if items < before {
+			enough := *docs
+			l.likelyPairs.atLeast(pairs, &enough)
+			l.sharedItems.atLeast(items, &enough)
+			all.or(&enough)
+		}
+	}
+	return all
+}
+
+func (l *likeness) sharedPairs(name text) (n int) {
+	for _, pair := range l.pairs {
+		if pair.in(name) {
+			n++
+		}
+	}
+	return n
+}
+
+// score is that of a document that shares so many of its pairs and of its items.
+func (l *likeness) score(sharedPairs, pairs, sharedItems, items int) float64 {
+	names := dice(sharedPairs, len(l.pairs), pairs)
 	if len(l.items) == 0 {
 		return names
 	}
-	return (names + dice(int(l.sharedItems[doc]), len(l.items), min(int(s.Items[doc]), comparedItems))) / 2
+	return (names + dice(sharedItems, len(l.items), items)) / 2
 }
 
 func dice(shared, a, b int) float64 {

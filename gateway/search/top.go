@@ -28,10 +28,15 @@ type top struct {
 	full bool
 }
 
+// beyond reports whether a hit would be turned away whatever its id.
+func (t *top) beyond(rank uint32, order int64) bool {
+	return t.full && (rank < t.bar.rank || rank == t.bar.rank && order < t.bar.order)
+}
+
 // offer takes the id by its address, because most hits are turned away without it being read.
 // It reports whether it kept the hit.
 func (t *top) offer(rank uint32, order int64, id *string) bool {
-	if t.full && (rank < t.bar.rank || rank == t.bar.rank && order < t.bar.order) {
+	if t.beyond(rank, order) {
 		return false
 	}
 	h := hit{rank, order, *id}
@@ -42,6 +47,22 @@ func (t *top) offer(rank uint32, order int64, id *string) bool {
 		t.bar, t.full = t.best()[t.size-1], true
 	}
 	return true
+}
+
+// merge offers hits that are in order.
+func (t *top) merge(hits []hit) {
+	for i := range hits {
+		if h := &hits[i]; !t.offer(h.rank, h.order, &h.id) {
+			return
+		}
+	}
+}
+
+// take returns the hits in order, and starts afresh.
+func (t *top) take() []hit {
+	hits := slices.Clone(t.best())
+	t.hits, t.full = t.hits[:0], false
+	return hits
 }
 
 // best returns the hits in order.
