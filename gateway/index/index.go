@@ -66,7 +66,7 @@ type Index struct {
 // Open opens or creates the index in dir.
 func Open(dir string, log *slog.Logger, tuning ...func(*pebble.Options)) (*Index, error) {
 	options := &pebble.Options{
-		CacheSize:          64 << 20,
+		CacheSize:          128 << 20,
 		MemTableSize:       32 << 20,
 		FormatMajorVersion: pebble.FormatNewest,
 		Logger:             quiet{log},
@@ -79,6 +79,7 @@ func Open(dir string, log *slog.Logger, tuning ...func(*pebble.Options)) (*Index
 	for _, tune := range tuning {
 		tune(options)
 	}
+	options.CacheSize += 2 * int64(options.MemTableSize) // pebble takes the room for its two memtables out of the cache
 	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return nil, unusable(dir, err)

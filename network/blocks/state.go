@@ -60,6 +60,7 @@ func OpenState(dir string, tuning ...func(*pebble.Options)) (*State, error) {
 	for _, tune := range tuning {
 		tune(options)
 	}
+	options.CacheSize += 2 * int64(options.MemTableSize) // pebble takes the room for its two memtables out of the cache
 	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return nil, fmt.Errorf("open the ledger state in %s: %w", dir, err)
