@@ -165,8 +165,10 @@ func (e *export) writeRows(ctx context.Context, out tabular.Writer, t table, hol
 		if holds == entry.Level || holds == anyLevel && len(items) == 0 {
 			items = []*ledgerpb.Item{nil}
 		}
+		var cells []string
 		for _, d.item = range items {
-			if err := cmp.Or(out.Write(e.cells(t, entry, &d)), e.reader.Err); err != nil {
+			cells = e.cells(t, entry, &d, cells)
+			if err := cmp.Or(out.Write(cells), e.reader.Err); err != nil {
 				return err
 			}
 		}
@@ -174,10 +176,15 @@ func (e *export) writeRows(ctx context.Context, out tabular.Writer, t table, hol
 	return nil
 }
 
-func (e *export) cells(t table, entry *ledgerpb.Entry, d *draft) []string {
+// cells takes what is not the item's own from the entry's row before, if there is one.
+func (e *export) cells(t table, entry *ledgerpb.Entry, d *draft, before []string) []string {
 	cells := make([]string, 0, len(t.fields)+len(t.extras)+len(t.itemExtras))
-	for _, f := range t.fields {
-		cells = append(cells, e.cell(f, entry, d))
+	for i, f := range t.fields {
+		if before != nil && !f.isItem() {
+			cells = append(cells, before[i])
+		} else {
+			cells = append(cells, e.cell(f, entry, d))
+		}
 	}
 	extra := func(name, item string) (value string) {
 		if i := findExtra(d.private.Extra, name, item); i >= 0 {
