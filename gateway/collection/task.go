@@ -197,7 +197,7 @@ func (s *Service) Tasks(_ context.Context, who access.Principal, q TaskQuery) (p
 }
 
 func (s *Service) showTask(item index.Item) (Task, error) {
-	x, task := s.Index.Reader(), item.GetTask()
+	x, task := s.Index.Viewer(), item.GetTask()
 	entry := x.Record(ledgerpb.EntryKey(task.Entry)).GetEntry()
 	shown := Task{
 		ID: task.Id, Entry: task.Entry, EntryName: entry.GetLive().GetName(), Agency: entry.GetAgency(), AgencyName: x.AgencyName(entry.GetAgency()),

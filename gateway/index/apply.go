@@ -90,8 +90,7 @@ func (x *Index) Extend(header *common.BlockHeader, items []Item) error {
 	}
 	encoded, _ := json.Marshal(head) // numbers and bytes always encode
 	u.set(headKey, encoded)
-	// The ledger is the durable copy: whatever a crash loses here is applied again.
-	if err := u.batch.Commit(pebble.NoSync); err != nil {
+	if err := x.commit(&u, items); err != nil {
 		return err
 	}
 	for _, work := range x.after {
@@ -99,6 +98,19 @@ func (x *Index) Extend(header *common.BlockHeader, items []Item) error {
 	}
 	x.head.Store(&head)
 	return nil
+}
+
+func (x *Index) commit(u *update, items []Item) error {
+	defer x.groups.change(u.changedGroups)()
+	defer x.records.change(func(yield func(string) bool) {
+		for _, item := range items {
+			if !yield(item.Key) {
+				return
+			}
+		}
+	})()
+	// The ledger is the durable copy: whatever a crash loses here is applied again.
+	return u.batch.Commit(pebble.NoSync)
 }
 
 func (x *Index) prepare(chain []byte, block uint64, changes []Change) error {

@@ -59,6 +59,9 @@ type Index struct {
 	db   *pebble.DB
 	head atomic.Pointer[Head]
 
+	records memory[*current] // by ledger key
+	groups  memory[[]member] // by prefix
+
 	before []func([]Change) error
 	after  []func([]Change, uint64)
 }
@@ -108,6 +111,8 @@ func (x *Index) Head() Head { return *x.head.Load() }
 
 // Reset empties the index.
 func (x *Index) Reset() error {
+	defer x.records.change(nil)()
+	defer x.groups.change(nil)()
 	x.head.Store(&Head{Format: format})
 	return x.db.DeleteRange([]byte{0}, []byte{0xff}, pebble.Sync)
 }

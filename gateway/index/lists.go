@@ -138,7 +138,8 @@ func (x *Index) Since(list List, block uint64, visit func(Item) error) error {
 		if binary.BigEndian.Uint64(rest) < block {
 			return false, nil
 		}
-		item, err := x.Get(string(rest[positionSize:]))
+		key := string(rest[positionSize:])
+		item, err := read(x.db, key, currentKeys+key) // a long list would crowd out what is remembered
 		if err != nil {
 			return false, err
 		}

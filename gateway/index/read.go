@@ -4,13 +4,45 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"sync"
 
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
 // Get returns the current record under a ledger key, or the zero Item.
-func (x *Index) Get(key string) (Item, error) { return read(x.db, key, currentKeys+key) }
+func (x *Index) Get(key string) (Item, error) {
+	record, err := x.current(key)
+	if err != nil {
+		return Item{}, err
+	}
+	return decode(key, record.encoded)
+}
+
+// view is Get without a copy of the caller's own.
+func (x *Index) view(key string) (Item, error) {
+	record, err := x.current(key)
+	if err != nil {
+		return Item{}, err
+	}
+	record.once.Do(func() { record.item, record.err = decode(key, record.encoded) })
+	return record.item, record.err
+}
+
+// current is a remembered record, or the lack of one. It is decoded when it is first viewed.
+type current struct {
+	encoded []byte
+	once    sync.Once
+	item    Item
+	err     error
+}
+
+func (x *Index) current(key string) (*current, error) {
+	return x.records.recall(key, x.records.now(), func() (*current, int, error) {
+		encoded, err := get(x.db, currentKeys+key)
+		return &current{encoded: encoded}, overhead + decodedTimes*len(encoded), err
+	})
+}
 
 // Revision returns one revision of a record, or the zero Item.
 func (x *Index) Revision(key string, revision uint64) (Item, error) {
@@ -63,15 +95,19 @@ func (x *Index) All(prefix string) (all []Item, err error) {
 // Reader reads many records and keeps the first error for the end, as the rules' lookups need.
 type Reader struct {
 	index *Index
+	get   func(key string) (Item, error)
 	Err   error
 }
 
 // Reader returns a reader for one goroutine.
-func (x *Index) Reader() *Reader { return &Reader{index: x} }
+func (x *Index) Reader() *Reader { return &Reader{index: x, get: x.Get} }
+
+// Viewer is Reader for the rows of a list. It is faster because all viewers share its records, so they must not be changed.
+func (x *Index) Viewer() *Reader { return &Reader{index: x, get: x.view} }
 
 // Item returns the current record under a key, or the zero Item.
 func (r *Reader) Item(key string) Item {
-	item, err := r.index.Get(key)
+	item, err := r.get(key)
 	if r.Err == nil {
 		r.Err = err
 	}

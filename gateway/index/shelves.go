@@ -4,15 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/cockroachdb/pebble/v2"
-
-	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
-	"github.com/catalogchain/catalogchain/gateway/page"
 )
 
 // Shelf is the records of one kind that concern an agency, a node or anyone. They are kept in counted
@@ -71,71 +64,6 @@ func decodeGroup(encoded []byte) (g Group) {
 // InState chooses the groups of a state, or given "" all of them.
 func InState(state string) func(Group) bool {
 	return func(g Group) bool { return cmp.Or(state, g.State) == g.State }
-}
-
-// Select pages the records of a shelf's chosen groups, the latest change first. A grant past its end counts as
-// expired. keep, which may be nil, is a further test for which every record of those groups is read.
-func (x *Index) Select(shelf Shelf, r page.Request, chosen func(Group) bool, keep func(Item) bool) (page.Of[Item], error) {
-	s := selection{index: x, from: x.db.NewSnapshot(), named: []byte(shelf.Named), keep: keep, now: time.Now().UnixMilli()}
-	defer func() { _ = s.from.Close() }() // only read
-	r = r.Clamp()
-	s.enough = min(r.Offset, 1<<30) + r.Limit
-	err := scan(s.from, countKeys+shelf.prefix(), false, func(encoded, count []byte) (bool, error) {
-		group := decodeGroup(encoded)
-		lasting := chosen(group)
-		lapsed := lasting
-		if group.expires {
-			group.State = rules.GrantExpired
-			lapsed = chosen(group)
-		}
-		if !lasting && !lapsed {
-			return true, nil
-		}
-		return true, s.add(shelf.prefix()+string(encoded), decodeCount(count), lasting, lapsed)
-	})
-	if err != nil {
-		return page.Of[Item]{}, err
-	}
-	slices.SortFunc(s.rows, func(a, b string) int { return strings.Compare(b, a) })
-	rows := page.Slice(s.rows, r)
-	rows.Total = s.total
-	return page.Map(rows, func(row string) (Item, error) { return x.Get(row[positionSize:]) })
-}
-
-// selection gathers enough of the latest rows of each group to fill a page from any one.
-type selection struct {
-	index  *Index
-	from   *pebble.Snapshot
-	named  []byte
-	keep   func(Item) bool
-	now    int64
-	enough int
-
-	total int
-	rows  []string
-}
-
-func (s *selection) add(group string, count int, lasting, lapsed bool) error {
-	whole, found := lasting && lapsed && s.keep == nil && len(s.named) == 0, 0
-	err := scan(s.from, group, true, func(row, value []byte) (bool, error) {
-		if !bytes.Contains(value, s.named) || lasting != lapsed && lapsed != (s.now >= int64(binary.BigEndian.Uint64(value))) {
-			return true, nil
-		}
-		if s.keep != nil {
-			if item, err := s.index.Get(string(row[positionSize:])); err != nil || !s.keep(item) {
-				return true, err
-			}
-		}
-		if found++; found <= s.enough {
-			s.rows = append(s.rows, string(row))
-		}
-		return !whole || found < s.enough, nil
-	})
-	if whole {
-		found = count
-	}
-	s.total += found
-	return err
 }
 
 func decodeCount(stored []byte) int {

@@ -128,10 +128,16 @@ func (w *town) check(t *testing.T, x *Index) (found int) {
 	}
 	got, err := x.Select(shelf, r, func(g Group) bool {
 		return (state == "-" || state == g.State) && (!providing || g.Provides) && (!granted || g.Granted)
-	}, keep)
+	}, func(Group) func(Item) bool { return keep })
 	same("shelf", got, err, want)
 	got, err = x.Page(shelf.Kind, r, nil)
 	same("list", got, err, listed)
+	key := pb.GrantKey(fmt.Sprint(w.IntN(12)))
+	for _, reader := range []*Reader{x.Reader(), x.Viewer()} {
+		if got := reader.Record(key); reader.Err != nil || !proto.Equal(got, w.get(key)) {
+			t.Fatalf("block %d: got %v, %v; want %v", w.block, got, reader.Err, w.get(key))
+		}
+	}
 	return len(want)
 }
 

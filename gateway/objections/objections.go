@@ -144,7 +144,7 @@ func (s *Service) Get(ctx context.Context, who access.Principal, id string) (Obj
 		return Objection{}, err
 	}
 	var shown Objection
-	if shown.Summary, err = s.summarize(ctx, who, item); err != nil {
+	if shown.Summary, err = s.summarize(s.inbox.Deadlines(ctx), who, item); err != nil {
 		return Objection{}, err
 	}
 	o, x := item.GetObjection(), s.platform.Index.Reader()
@@ -178,8 +178,8 @@ func (s *Service) history(ctx context.Context, key string, reasons bool) ([]Even
 	return events, err
 }
 
-func (s *Service) summarize(ctx context.Context, who access.Principal, item index.Item) (Summary, error) {
-	o, x := item.GetObjection(), s.platform.Index.Reader()
+func (s *Service) summarize(due inbox.Deadlines, who access.Principal, item index.Item) (Summary, error) {
+	o, x := item.GetObjection(), s.platform.Index.Viewer()
 	provider, objector := rules.ObjectionParties(o, x.Record)
 	shown := Summary{
 		ID: o.Id, Revision: item.Revision, Entry: o.Entry, EntryName: entryName(o.Entry, x), Batch: o.Batch, Subject: o.Subject, Count: o.Rows,
@@ -193,7 +193,7 @@ func (s *Service) summarize(ctx context.Context, who access.Principal, item inde
 	if o.State != rules.ObjectionRaised {
 		return shown, x.Err
 	}
-	deadline, err := s.inbox.Deadline(ctx, time.UnixMilli(o.AskedAt), rules.AnswerDays)
+	deadline, err := due.After(time.UnixMilli(o.AskedAt), rules.AnswerDays)
 	shown.Deadline = &deadline
 	return shown, cmp.Or(err, x.Err)
 }
@@ -228,7 +228,7 @@ func (s *Service) List(ctx context.Context, who access.Principal, f Filter) (pag
 	if problem := rules.ObjectionStates.Check(f.State); problem != nil {
 		return page.Of[Summary]{}, fault.From(problem).At("state")
 	}
-	x := s.platform.Index.Reader()
+	x := s.platform.Index.Viewer()
 	var keep func(index.Item) bool
 	if f.Waiting {
 		keep = func(item index.Item) bool {
@@ -241,7 +241,12 @@ func (s *Service) List(ctx context.Context, who access.Principal, f Filter) (pag
 	if f.Entry == "" {
 		items, err = s.platform.Index.Select(index.Shelf{Kind: index.Objections, Party: who.Agency}, f.Request, func(g index.Group) bool {
 			return cmp.Or(f.State, g.State) == g.State && (!f.Waiting || mayAwait(who, g))
-		}, keep)
+		}, func(g index.Group) func(index.Item) bool {
+			if nextStep[g.State] != rules.ConfirmObjection && s.answers(who, x) {
+				return nil
+			}
+			return keep
+		})
 	} else {
 		items, err = s.platform.Index.Page(index.ObjectionsOf(catalog.ParseCode(f.Entry)), f.Request, func(item index.Item) bool {
 			o := item.GetObjection()
@@ -251,13 +256,22 @@ func (s *Service) List(ctx context.Context, who access.Principal, f Filter) (pag
 	if err := cmp.Or(err, x.Err); err != nil {
 		return page.Of[Summary]{}, err
 	}
-	return page.Map(items, func(item index.Item) (Summary, error) { return s.summarize(ctx, who, item) })
+	due := s.inbox.Deadlines(ctx)
+	return page.Map(items, func(item index.Item) (Summary, error) { return s.summarize(due, who, item) })
 }
 
 // mayAwait reports whether any objection of a group can wait for a principal. The provider answers, and then the objector.
 func mayAwait(who access.Principal, g index.Group) bool {
 	step := nextStep[g.State]
-	return step == rules.ConfirmObjection && !who.Is(access.Auditor) || step != "" && who.Role.InAgency() && g.Provides
+	if step == rules.ConfirmObjection {
+		return who.Is(access.Reviewer) || who.Role.InAgency() && g.Consumes
+	}
+	return step != "" && who.Role.InAgency() && g.Provides
+}
+
+// answers reports whether a principal takes the provider's steps on every objection to its agency's data.
+func (s *Service) answers(who access.Principal, x *index.Reader) bool {
+	return who.Is(access.Cataloger, access.Approver) && x.Record(ledgerpb.AgencyKey(who.Agency)).GetAgency().GetNode() == s.platform.NodeID
 }
 
 // nextStep has, for each open state, a step of the side whose turn it is.

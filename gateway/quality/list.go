@@ -39,7 +39,7 @@ func (s *Service) Overview(_ context.Context, who access.Principal, r page.Reque
 	if err := who.Require(readers...); err != nil {
 		return page.Of[Summary]{}, err
 	}
-	x, shelf := s.platform.Index.Reader(), index.Shelf{Kind: index.Resources, Party: index.PartyOf(who, s.platform.NodeID)}
+	x, shelf := s.platform.Index.Viewer(), index.Shelf{Kind: index.Resources, Party: index.PartyOf(who, s.platform.NodeID)}
 	resources, err := s.platform.Index.Select(shelf, r, index.InState(""), nil)
 	if err != nil {
 		return page.Of[Summary]{}, err

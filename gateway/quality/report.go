@@ -166,7 +166,7 @@ func (s *Service) collectedAt(item index.Item) (at time.Time, err error) {
 
 // latest returns an entry's last batch that has a report, or the zero Item.
 func (s *Service) latest(code string) (index.Item, error) {
-	x := s.platform.Index.Reader()
+	x := s.platform.Index.Viewer()
 	for number := x.Record(ledgerpb.ResourceKey(code)).GetResource().GetLastBatch(); number > 0 && x.Err == nil; number-- {
 		if item := x.Item(ledgerpb.BatchKey(code, number)); item.GetBatch().GetQuality() != nil {
 			return item, nil

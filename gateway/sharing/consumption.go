@@ -42,7 +42,7 @@ func (s *Service) Consumption(ctx context.Context, p access.Principal, f Consump
 	if err := mayRead(p); err != nil {
 		return page.Of[Consumption]{}, err
 	}
-	x, since := s.platform.Index.Reader(), time.Time{}
+	x, since := s.platform.Index.Viewer(), time.Time{}
 	if f.Days > 0 {
 		since = time.Now().AddDate(0, 0, -min(f.Days, 1<<16))
 	}

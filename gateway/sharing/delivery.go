@@ -83,7 +83,16 @@ func (s *Service) Delivery(ctx context.Context, p access.Principal, id string) (
 	if err != nil {
 		return Delivery{}, err
 	}
-	reader := s.platform.Index.Reader()
+	shown, err := s.showDelivery(p, id, r)
+	if err == nil {
+		shown.ActorName, err = s.name(ctx, shown.Account)
+	}
+	return shown, err
+}
+
+// showDelivery gives all but the actor's name. The request is zero if this node has none.
+func (s *Service) showDelivery(p access.Principal, id string, r request) (Delivery, error) {
+	reader := s.platform.Index.Viewer()
 	item := reader.Item(ledgerpb.DeliveryKey(id))
 	d := item.GetDelivery()
 	view := Delivery{ID: id, State: r.state, Time: instant(r.created), Account: r.who.Account, Problem: r.problem}
@@ -122,8 +131,7 @@ func (s *Service) Delivery(ctx context.Context, p access.Principal, id string) (
 	if view.State == Ready {
 		view.ExpiresAt = instant(r.expires)
 	}
-	view.ActorName, err = s.name(ctx, view.Account)
-	return view, cmp.Or(err, reader.Err)
+	return view, reader.Err
 }
 
 // Await is Delivery, after waiting up to a limit for it to be prepared or sent.

@@ -11,6 +11,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/calendar"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
+	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/page"
@@ -145,10 +146,10 @@ func (s *Service) findDemand(p access.Principal, id string) (index.Item, *ledger
 	return index.Item{}, nil, cmp.Or[error](reader.Err, fault.ErrNotFound.New(rules.DemandNoun, id))
 }
 
-func (s *Service) demandLine(ctx context.Context, p access.Principal, item index.Item) (Demand, error) {
-	reader := s.platform.Index.Reader()
+func (s *Service) demandLine(due inbox.Deadlines, p access.Principal, item index.Item) (Demand, error) {
+	reader := s.platform.Index.Viewer()
 	d := rules.CurrentDemand(item.GetDemand(), reader.Record)
-	deadline, err := s.inbox.DeadlineOf(ctx, demandTask(d, reader))
+	deadline, err := due.Of(demandTask(d, reader))
 	return Demand{
 		ID: d.Id, Need: Need{d.Name, d.Items, d.Mode, d.Cycle}, Parties: parties(reader, d.Entry, d.Provider, d.Consumer),
 		State: d.State, Deadline: deadline, Revision: item.Revision, UpdatedAt: item.Time(),
@@ -165,7 +166,7 @@ func (s *Service) Demand(ctx context.Context, p access.Principal, id string) (De
 	if err != nil {
 		return Demand{}, err
 	}
-	line, err := s.demandLine(ctx, p, item)
+	line, err := s.demandLine(s.inbox.Deadlines(ctx), p, item)
 	_, noteErr := s.platform.Notes.Get(ctx, demand.Application, &line.Purpose)
 	revisions, indexErr := s.platform.Index.History(item.Key)
 	if err := cmp.Or(err, noteErr, indexErr); err != nil {
@@ -186,5 +187,6 @@ func (s *Service) Demands(ctx context.Context, p access.Principal, f DemandFilte
 	if err := cmp.Or(mayRead(p), err); err != nil {
 		return page.Of[Demand]{}, err
 	}
-	return page.Map(items, func(item index.Item) (Demand, error) { return s.demandLine(ctx, p, item) })
+	due := s.inbox.Deadlines(ctx)
+	return page.Map(items, func(item index.Item) (Demand, error) { return s.demandLine(due, p, item) })
 }

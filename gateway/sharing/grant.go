@@ -10,6 +10,7 @@ import (
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/calendar"
+	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/page"
@@ -77,8 +78,8 @@ func (s *Service) steps(p access.Principal, reader *index.Reader, grant *ledgerp
 	})
 }
 
-func (s *Service) summary(ctx context.Context, p access.Principal, item index.Item) (sum Summary, err error) {
-	grant, reader, now := item.GetGrant(), s.platform.Index.Reader(), time.Now()
+func (s *Service) summary(due inbox.Deadlines, p access.Principal, item index.Item) (sum Summary, err error) {
+	grant, reader, now := item.GetGrant(), s.platform.Index.Viewer(), time.Now()
 	sum = Summary{
 		ID: grant.Id, Parties: parties(reader, grant.Entry, grant.Provider, grant.Consumer), Items: grant.Items, Mode: grant.Mode,
 		ExpiresAt: instant(grant.ExpiresAt), State: rules.GrantState(grant, now.UnixMilli()), Amends: grant.Amendment.GetGrant(),
@@ -87,7 +88,7 @@ func (s *Service) summary(ctx context.Context, p access.Principal, item index.It
 	if sum.State == rules.GrantExpired {
 		return sum, reader.Err
 	}
-	if sum.Deadline, err = s.inbox.DeadlineOf(ctx, grantTask(grant, reader)); err != nil {
+	if sum.Deadline, err = due.Of(grantTask(grant, reader)); err != nil {
 		return sum, err
 	}
 	if rules.MayAmend(grant, ledger.Actor(p), rules.Renew, now.UnixMilli()) == nil {
@@ -127,7 +128,7 @@ func (s *Service) Get(ctx context.Context, p access.Principal, id string) (g Gra
 	var purpose purposeNote
 	var errs [7]error
 	g.Content = liveOf(reader, grant.Entry)
-	g.Summary, errs[0] = s.summary(ctx, p, item)
+	g.Summary, errs[0] = s.summary(s.inbox.Deadlines(ctx), p, item)
 	_, errs[1] = s.platform.Notes.Get(ctx, grant.Application, &purpose)
 	g.History, errs[2] = s.history(ctx, revisions, func(r index.Item) string { return r.GetGrant().Reason })
 	g.Used, errs[3] = s.meters.of(id).usage(ctx)
@@ -168,6 +169,7 @@ func (s *Service) amendments(ctx context.Context, p access.Principal, grant *led
 		latest.Add(item)
 		return nil
 	})
-	summaries, summaryErr := page.Map(latest.Of, func(item index.Item) (Summary, error) { return s.summary(ctx, p, item) })
+	due := s.inbox.Deadlines(ctx)
+	summaries, summaryErr := page.Map(latest.Of, func(item index.Item) (Summary, error) { return s.summary(due, p, item) })
 	return summaries.Items, cmp.Or(err, summaryErr)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -12,6 +14,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
 	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -62,7 +65,7 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 	if err := mayRead(p); err != nil {
 		return page.Of[Summary]{}, err
 	}
-	reader, now := s.platform.Index.Reader(), time.Now().UnixMilli()
+	reader, now := s.platform.Index.Viewer(), time.Now().UnixMilli()
 	var keep func(index.Item) bool
 	if f.Waiting {
 		actor := ledger.Actor(p)
@@ -76,7 +79,7 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 	if code := catalog.ParseCode(f.Entry); code == "" {
 		items, err = s.platform.Index.Select(s.shelf(index.Grants, p), f.Request, func(g index.Group) bool {
 			return cmp.Or(f.State, g.State) == g.State && onSide(f.Side, g) && (!f.Waiting || mayAwait(p, g))
-		}, keep)
+		}, func(index.Group) func(index.Item) bool { return keep })
 	} else {
 		items, err = s.platform.Index.Page(index.GrantsOf(code), f.Request, func(item index.Item) bool {
 			grant, state := item.GetGrant(), rules.GrantState(item.GetGrant(), now)
@@ -87,7 +90,8 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 	if err := cmp.Or(err, reader.Err); err != nil {
 		return page.Of[Summary]{}, err
 	}
-	return page.Map(items, func(item index.Item) (Summary, error) { return s.summary(ctx, p, item) })
+	due := s.inbox.Deadlines(ctx)
+	return page.Map(items, func(item index.Item) (Summary, error) { return s.summary(due, p, item) })
 }
 
 // InUse names an active grant.
@@ -100,7 +104,7 @@ func (s *Service) InUse(p access.Principal) ([]InUse, error) {
 	}
 	items, err := s.platform.Index.Select(s.shelf(index.Grants, p), page.Request{Limit: page.MaxLimit},
 		func(g index.Group) bool { return g.Consumes && g.State == rules.GrantActive }, nil)
-	reader := s.platform.Index.Reader()
+	reader := s.platform.Index.Viewer()
 	var held []InUse
 	for _, item := range items.Items {
 		grant := item.GetGrant()
@@ -121,7 +125,7 @@ func (s *Service) Deliveries(ctx context.Context, p access.Principal, f Delivery
 	if err := mayRead(p); err != nil {
 		return page.Of[Delivery]{}, err
 	}
-	reader, code := s.platform.Index.Reader(), catalog.ParseCode(f.Entry)
+	reader, code := s.platform.Index.Viewer(), catalog.ParseCode(f.Entry)
 	var items page.Of[index.Item]
 	var err error
 	if of := cmp.Or(f.Grant, code); of == "" {
@@ -139,5 +143,36 @@ func (s *Service) Deliveries(ctx context.Context, p access.Principal, f Delivery
 	if err := cmp.Or(err, reader.Err); err != nil {
 		return page.Of[Delivery]{}, err
 	}
-	return page.Map(items, func(item index.Item) (Delivery, error) { return s.Delivery(ctx, p, item.GetDelivery().Id) })
+	ids, accounts := make([]string, len(items.Items)), make([]string, len(items.Items))
+	for i, item := range items.Items {
+		ids[i], accounts[i] = item.GetDelivery().Id, item.Stamp.Actor.GetAccount()
+	}
+	requests, err := s.requestsByID(ctx, ids)
+	names, namesErr := s.accounts.Names(ctx, accounts...)
+	if err := cmp.Or(err, namesErr); err != nil {
+		return page.Of[Delivery]{}, err
+	}
+	return page.Map(items, func(item index.Item) (Delivery, error) {
+		id := item.GetDelivery().Id
+		shown, err := s.showDelivery(p, id, requests[id])
+		shown.ActorName = names[shown.Account]
+		return shown, err
+	})
+}
+
+// requestsByID reads the requests of a page of deliveries in one query.
+func (s *Service) requestsByID(ctx context.Context, ids []string) (map[string]request, error) {
+	byID := map[string]request{}
+	if len(ids) == 0 {
+		return byID, nil
+	}
+	places, args := make([]string, len(ids)), make([]any, len(ids))
+	for i, id := range ids {
+		places[i], args[i] = "$"+strconv.Itoa(i+1), id
+	}
+	found, err := store.All(ctx, s.platform.DB, scanRequest, selectRequests+"WHERE id IN ("+strings.Join(places, ", ")+")", args...)
+	for _, r := range found {
+		byID[r.id] = r
+	}
+	return byID, err
 }

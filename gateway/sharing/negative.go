@@ -98,7 +98,7 @@ func (s *Service) Listing(ctx context.Context, p access.Principal, code string) 
 // NegativeList pages what is barred, with the proposals that a principal may see, the latest change first.
 func (s *Service) NegativeList(ctx context.Context, p access.Principal, f ListFilter) (page.Of[Listing], error) {
 	var problems form
-	agency, reader := s.agencyID(&problems, "agency", f.Agency), s.platform.Index.Reader()
+	agency, reader := s.agencyID(&problems, "agency", f.Agency), s.platform.Index.Viewer()
 	items, err := s.platform.Index.Page(index.Negatives, f.Request, func(item index.Item) bool {
 		negative, entry := item.GetNegative(), reader.Record(ledgerpb.EntryKey(item.EntryCode())).GetEntry()
 		owner := entry.GetAgency()

@@ -48,8 +48,9 @@ func (s *Service) Responsibilities(ctx context.Context, p access.Principal, f Li
 	if err := cmp.Or(mayRead(p), problems.Err(), err); err != nil {
 		return page.Of[Responsibility]{}, err
 	}
+	due := s.inbox.Deadlines(ctx)
 	list, err := page.Map(accepted, func(item index.Item) (Responsibility, error) {
-		d, err := s.demandLine(ctx, p, item)
+		d, err := s.demandLine(due, p, item)
 		return Responsibility{
 			Agency: d.Provider, AgencyName: d.ProviderName, Name: d.Name, Demand: d.ID, Items: d.Items,
 			Modes: strings.Fields(d.Mode), Cycle: d.Cycle, Deadline: d.Deadline,

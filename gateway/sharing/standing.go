@@ -139,7 +139,7 @@ func (s *Service) fromLedger(ctx context.Context, id string) (*Permit, error) {
 
 // fromIndex is good enough to say what to expect of a grant. Data itself goes by the ledger.
 func (s *Service) fromIndex(id string) (*Permit, error) {
-	reader := s.platform.Index.Reader()
+	reader := s.platform.Index.Viewer()
 	return readStanding(id, func(keys ...string) (records []*ledgerpb.Record, err error) {
 		for _, key := range keys {
 			records = append(records, reader.Record(key))

@@ -35,7 +35,7 @@ type standing struct {
 }
 
 func (s *Service) standingOf(code string) (standing, error) {
-	x, now := s.Index.Reader(), time.Now()
+	x, now := s.Index.Viewer(), time.Now()
 	t := standing{entry: x.Record(ledgerpb.EntryKey(code)).GetEntry()}
 	if t.live = x.Content(code, t.entry.GetLive()); t.live.GetDerivation() == nil {
 		return t, x.Err

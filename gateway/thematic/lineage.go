@@ -40,7 +40,7 @@ func (s *Service) batches(list index.List, r page.Request, keep func(index.Item)
 	if err != nil {
 		return page.Of[Batch]{}, err
 	}
-	x := s.Index.Reader()
+	x := s.Index.Viewer()
 	return page.Map(items, func(item index.Item) (Batch, error) { return showBatch(x, item), x.Err })
 }
 
@@ -94,7 +94,7 @@ func (s *Service) Derivatives(_ context.Context, who access.Principal, code stri
 	if err != nil {
 		return page.Of[Derivative]{}, err
 	}
-	code, x := item.EntryCode(), s.Index.Reader()
+	code, x := item.EntryCode(), s.Index.Viewer()
 	contentOf := func(entry *ledgerpb.Entry) *ledgerpb.Content {
 		return x.Content(entry.Code, cmp.Or(entry.Live, entry.Latest))
 	}

@@ -126,7 +126,7 @@ func descents(content *ledgerpb.Content) (all []Descent) {
 }
 
 func (s *Service) summary(who access.Principal, entry *ledgerpb.Entry) (Summary, error) {
-	x := s.Index.Reader()
+	x := s.Index.Viewer()
 	sum := Summary{Code: entry.Code, Name: cmp.Or(entry.Live, entry.Latest).Name, Agency: entry.Agency, AgencyName: x.AgencyName(entry.Agency), Data: Current}
 	now, err := s.standingOf(entry.Code)
 	switch {
@@ -171,7 +171,7 @@ func (s *Service) List(_ context.Context, who access.Principal, f Filter) (page.
 // derived returns the entries that the caller may see and that were ever derived from a source, or from any.
 func (s *Service) derived(who access.Principal, source string) (entries []*ledgerpb.Entry, err error) {
 	codes, err := s.Index.Derived(source)
-	x := s.Index.Reader()
+	x := s.Index.Viewer()
 	for _, code := range codes {
 		if entry := x.Record(ledgerpb.EntryKey(code)).GetEntry(); entry != nil && s.shown(who, entry) != nil && rules.State(entry) != rules.StateDiscarded {
 			entries = append(entries, entry)
