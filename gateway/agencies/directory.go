@@ -1,6 +1,7 @@
 package agencies
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -14,6 +15,7 @@ import (
 type directory struct {
 	all    []Agency
 	byName map[string]Agency
+	names  map[string]string // by id
 }
 
 // claim ranks the agencies that share a name.
@@ -33,10 +35,10 @@ func (s *Service) directory() (*directory, error) {
 	if s.loaded != nil {
 		return s.loaded, nil
 	}
-	d := &directory{all: []Agency{}, byName: map[string]Agency{}}
+	d := &directory{all: []Agency{}, byName: map[string]Agency{}, names: map[string]string{}}
 	err := s.platform.Index.Each(ledgerpb.AgencyKey(""), func(item index.Item) error {
 		agency := s.view(item)
-		d.all = append(d.all, agency)
+		d.all, d.names[agency.ID] = append(d.all, agency), agency.Name
 		name := tabular.Key(agency.Name)
 		if other, taken := d.byName[name]; !taken || agency.claim() > other.claim() {
 			d.byName[name] = agency
@@ -62,6 +64,12 @@ func (s *Service) forget(changes []index.Change, _ uint64) {
 func (s *Service) All() ([]Agency, error) {
 	d, err := s.directory()
 	return slices.Clone(d.all), err
+}
+
+// Namer returns Name for a caller that has many agencies to name.
+func (s *Service) Namer() (func(id string) string, error) {
+	d, err := s.directory()
+	return func(id string) string { return cmp.Or(d.names[id], id) }, err
 }
 
 // Find returns the agency with an id or, failing that, a name. Names match whatever their spacing

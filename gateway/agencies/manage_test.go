@@ -27,3 +27,18 @@ func TestANameMeansOneAgency(t *testing.T) {
 		}
 	}
 }
+
+func TestNamerFollowsARenaming(t *testing.T) {
+	n := gatewaytest.Start(t)
+	admin := access.Principal{Account: "admin", Role: access.SysAdmin}
+	agency, err := n.Agencies.Create(t.Context(), admin, agencies.Profile{Name: "工商局"})
+	n.Must(err)
+	before, err := n.Agencies.Namer()
+	n.Must(err)
+	_, err = n.Agencies.Update(t.Context(), admin, agency.ID, agencies.Profile{Name: "市场监督管理局"})
+	n.Must(err)
+	after, err := n.Agencies.Namer()
+	if n.Must(err); before(agency.ID) != "工商局" || after(agency.ID) != "市场监督管理局" || after("nobody") != "nobody" {
+		t.Errorf("%q, then %q, and %q for an unknown id", before(agency.ID), after(agency.ID), after("nobody"))
+	}
+}

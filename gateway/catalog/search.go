@@ -140,15 +140,24 @@ func (s *Service) SearchCounting(p access.Principal, q Query, facets []string) (
 		}
 	}
 	for _, facet := range facets {
-		counts := result.Counts[facet][:min(len(result.Counts[facet]), maxCounts)]
-		found.Counts[facet] = make([]Count, len(counts))
-		for i, count := range counts {
-			if found.Counts[facet][i] = (Count{Value: count.Value, Count: count.N}); facet == "agency" {
-				found.Counts[facet][i].Name = s.agencies.Name(count.Value)
-			}
+		if found.Counts[facet], err = s.describeCounts(facet, result.Counts[facet]); err != nil {
+			return Found{}, err
 		}
 	}
 	return found, reader.Err
+}
+
+// describeCounts keeps a facet's commonest values, and names those that are agencies.
+func (s *Service) describeCounts(facet string, all []search.Count) (counts []Count, err error) {
+	name := func(string) string { return "" }
+	if facet == "agency" {
+		name, err = s.agencies.Namer()
+	}
+	counts = make([]Count, min(len(all), maxCounts))
+	for i := range counts {
+		counts[i] = Count{all[i].Value, name(all[i].Value), all[i].N}
+	}
+	return counts, err
 }
 
 // searchText answers a query. Codes are not indexed, so one is looked up and then filtered alone.

@@ -6,10 +6,11 @@ import (
 	"sync"
 )
 
-// These bound what one segment remembers to about a megabyte.
+// These bound what one segment remembers to under two megabytes.
 const (
 	memoAnswers = 64
-	memoRows    = 1000 // hits and counts in one answer
+	memoHits    = 250 // in one answer
+	memoCounts  = 2000
 )
 
 // question identifies all that an answer depends on, apart from the segment.
@@ -49,7 +50,7 @@ func (s *segment) recall(q question, live *docSet, work func() answer) answer {
 		return old.answer
 	}
 	a := work()
-	if len(a.hits)+len(a.counts) <= memoRows {
+	if len(a.hits) <= memoHits && len(a.counts) <= memoCounts {
 		m.keep(q, remembered{a, added, alive})
 	}
 	return a
