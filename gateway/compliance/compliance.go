@@ -6,10 +6,10 @@
 package compliance
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -53,6 +53,7 @@ type Service struct {
 	inbox    *inbox.Service
 	sources  Sources
 	lastRead atomic.Pointer[decoded]
+	digests  sync.Map // of the documents that have been read, by their notes
 }
 
 // New returns the service. Call it before the jobs start.
@@ -103,11 +104,11 @@ type Shown struct {
 	Grants      page.Of[GrantReport] `json:"grants" doc:"The greatest risks first"`
 	Assessments []ShownAssessment    `json:"assessments" doc:"The latest, which stands, first"`
 
-	all []GrantReport
+	all []*GrantReport
 }
 
 // All gives the grants of every page.
-func (s Shown) All() []GrantReport { return s.all }
+func (s Shown) All() []GrantReport { return copies(s.all) }
 
 // Get returns a report.
 func (s *Service) Get(ctx context.Context, who access.Principal, id string, f Filter) (shown Shown, err error) {
@@ -118,20 +119,19 @@ func (s *Service) Get(ctx context.Context, who access.Principal, id string, f Fi
 	} else if problem := Risks.Check(f.Risk); problem != nil {
 		return Shown{}, problem.At("risk")
 	}
-	var report Report
-	if report, shown.Anchor, err = s.report(ctx, id); err != nil {
+	report, anchor, err := s.report(ctx, id)
+	if err != nil {
 		return Shown{}, err
 	}
-	shown.Head, shown.Assessments = report.Head, []ShownAssessment{}
+	shown = Shown{Head: report.Head, Anchor: anchor, Assessments: []ShownAssessment{}, all: report.grants}
 	if who.Role.InAgency() {
-		report.Grants = slices.DeleteFunc(report.Grants, func(g GrantReport) bool { return g.Provider != who.Agency && g.Consumer != who.Agency })
-		shown.Platform, shown.Alerts, shown.Summary = nil, nil, summarize(nil, report.Grants)
+		own := report.of(who.Agency)
+		shown.Platform, shown.Alerts, shown.Summary, shown.all = nil, nil, own.summary, own.grants
 	} else if shown.Assessments, err = s.assessments(ctx, id); err != nil {
 		return Shown{}, err
 	}
-	shown.all = slices.DeleteFunc(report.Grants, func(g GrantReport) bool {
-		return cmp.Or(f.Result, g.Result) != g.Result || cmp.Or(f.Risk, g.Risk) != g.Risk
-	})
-	shown.Grants = page.Slice(shown.all, f.Request)
+	shown.all = f.narrow(shown.all)
+	paged := page.Slice(shown.all, f.Request)
+	shown.Grants = page.Of[GrantReport]{Total: paged.Total, Items: copies(paged.Items)}
 	return shown, nil
 }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -100,8 +99,8 @@ func (s *Service) anchorAll(ctx context.Context) error {
 
 func (s *Service) anchor(ctx context.Context, id string) error {
 	err := trail.Record(ctx, s.platform, id, func() (*ledgerpb.Anchor, error) {
-		text, err := s.text(ctx, id)
-		return &ledgerpb.Anchor{Id: id, Kind: AnchorKind, Count: 1, Root: digest(text)}, err
+		_, sum, err := s.text(ctx, id)
+		return &ledgerpb.Anchor{Id: id, Kind: AnchorKind, Count: 1, Root: sum}, err
 	})
 	if err == nil {
 		_, err = s.platform.DB.ExecContext(ctx, "UPDATE compliance_documents SET anchored = TRUE WHERE id = $1", id)
@@ -109,38 +108,78 @@ func (s *Service) anchor(ctx context.Context, id string) error {
 	return err
 }
 
-func (s *Service) text(ctx context.Context, id string) (string, error) {
+func (s *Service) noteOf(ctx context.Context, id string) (string, error) {
 	note, err := store.Value[string](s.platform.DB.QueryRowContext(ctx, "SELECT note FROM compliance_documents WHERE id = $1", id))
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", fault.ErrNotFound.New(noun, id)
-	} else if err != nil {
-		return "", err
 	}
-	text, err := s.platform.Notes.Text(ctx, note)
+	return note, err
+}
+
+// text reads a document in full, and gives its digest too.
+func (s *Service) text(ctx context.Context, id string) (text, sum string, err error) {
+	note, err := s.noteOf(ctx, id)
+	if err != nil {
+		return "", "", err
+	}
+	text, err = s.platform.Notes.Text(ctx, note)
 	if text == "" && ctx.Err() == nil {
-		return "", ErrAltered.New(id).Because(err)
+		s.digests.Delete(note)
+		return "", "", ErrAltered.New(id).Because(err)
+	} else if err != nil {
+		return "", "", err
 	}
-	return text, err
+	sum = digest(text)
+	s.digests.Store(note, sum)
+	return text, sum, nil
 }
 
 // original returns a document's text once it is found to be what the ledger has.
 func (s *Service) original(ctx context.Context, id string) (string, Anchor, error) {
-	text, err := s.text(ctx, id)
+	text, sum, err := s.text(ctx, id)
 	if err != nil {
 		return "", Anchor{}, err
 	}
-	anchor, key := Anchor{Digest: digest(text)}, ledgerpb.AnchorKey(id)
+	anchor, err := s.check(ctx, id, sum)
+	if err != nil {
+		return "", Anchor{}, err
+	}
+	return text, anchor, nil
+}
+
+// checked is original for a caller that needs no text. A note is named by its own digest, so one that
+// is still there need not be hashed again.
+func (s *Service) checked(ctx context.Context, id string) (Anchor, error) {
+	note, err := s.noteOf(ctx, id)
+	if err != nil {
+		return Anchor{}, err
+	}
+	held, err := s.platform.Notes.Has(ctx, note)
+	if err != nil {
+		return Anchor{}, err
+	}
+	known, _ := s.digests.Load(note)
+	if sum, ok := known.(string); ok && held {
+		return s.check(ctx, id, sum)
+	}
+	_, anchor, err := s.original(ctx, id)
+	return anchor, err
+}
+
+// check holds a document's digest against the ledger.
+func (s *Service) check(ctx context.Context, id, sum string) (Anchor, error) {
+	anchor, key := Anchor{Digest: sum}, ledgerpb.AnchorKey(id)
 	records, err := s.platform.Ledger.Read(ctx, key)
 	if err != nil || records[0] == nil {
-		return text, anchor, err
-	} else if records[0].GetAnchor().GetRoot() != anchor.Digest {
-		return "", Anchor{}, ErrAltered.New(id)
+		return anchor, err
+	} else if records[0].GetAnchor().GetRoot() != sum {
+		return Anchor{}, ErrAltered.New(id)
 	}
 	item, err := s.platform.Index.Get(key)
 	if item.Found() {
 		anchor.Place, anchor.Time = &item.Place, item.Time()
 	}
-	return text, anchor, err
+	return anchor, err
 }
 
 func (s *Service) read(ctx context.Context, id, kind string, into any) (Anchor, error) {
@@ -164,30 +203,6 @@ func decode(text, id, kind string, into any) error {
 	return json.Unmarshal([]byte(text), into)
 }
 
-// decoded spares each page of a report the decoding of all its grants. Its text is checked every time.
-type decoded struct {
-	digest string
-	Report
-}
-
-func (s *Service) report(ctx context.Context, id string) (Report, Anchor, error) {
-	text, anchor, err := s.original(ctx, id)
-	if err != nil {
-		return Report{}, Anchor{}, err
-	}
-	last := s.lastRead.Load()
-	if last == nil || last.digest != anchor.Digest || last.ID != id {
-		last = &decoded{digest: anchor.Digest}
-		if err := decode(text, id, reportKind, &last.Report); err != nil {
-			return Report{}, Anchor{}, err
-		}
-		s.lastRead.Store(last)
-	}
-	report := last.Report
-	report.Grants = slices.Clone(report.Grants)
-	return report, anchor, nil
-}
-
 // Original returns a name, and what writes the file of a report or an assessment. Its SHA-256 is on the ledger.
 func (s *Service) Original(ctx context.Context, who access.Principal, id string) (string, func(io.Writer) error, error) {
 	if err := who.Require(Overseers...); err != nil {
@@ -202,7 +217,9 @@ func (s *Service) Original(ctx context.Context, who access.Principal, id string)
 
 // Receipt has the endorsers vouch for a document's digest.
 func (s *Service) Receipt(ctx context.Context, who access.Principal, id string) (audit.Receipt, error) {
-	if _, _, err := s.Original(ctx, who, id); err != nil {
+	if err := who.Require(Overseers...); err != nil {
+		return audit.Receipt{}, err
+	} else if _, err := s.checked(ctx, id); err != nil {
 		return audit.Receipt{}, err
 	}
 	return s.sources.Audit.AnchorReceipt(ctx, id)
@@ -210,9 +227,9 @@ func (s *Service) Receipt(ctx context.Context, who access.Principal, id string) 
 
 // Holds reports whether the node still has the document under an anchor.
 func (s *Service) Holds(ctx context.Context, anchor *ledgerpb.Anchor) (bool, error) {
-	text, err := s.text(ctx, anchor.Id)
+	_, sum, err := s.text(ctx, anchor.Id)
 	if fault.ErrNotFound.Is(err) || ErrAltered.Is(err) {
 		return false, nil
 	}
-	return digest(text) == anchor.Root, err
+	return sum == anchor.Root, err
 }

@@ -130,8 +130,10 @@ func TestTheComplianceReport(t *testing.T) {
 		}
 		verify(audit.Passed)
 		forged := strings.ReplaceAll(written(c.Compliance.Original(ctx, auditor, first.ID)).String(), `"fail"`, `"pass"`)
+		must(c.Compliance.Get(ctx, auditor, first.ID, compliance.Filter{})) // so it is in memory
 		must(c.DB.ExecContext(ctx, "UPDATE compliance_documents SET note = $2 WHERE id = $1", first.ID, must(c.Notes.Save(ctx, forged))))
 		same(t, refusal(c.Compliance.Get(ctx, auditor, first.ID, compliance.Filter{})), "compliance.altered")
+		same(t, refusal(c.Compliance.Receipt(ctx, auditor, first.ID)), "compliance.altered")
 		verify(audit.Failed)
 		c.firing(alerts.Integrity, "did not pass")
 	})

@@ -147,6 +147,11 @@ func (s *Store) Body(ctx context.Context, wanted string) ([]byte, error) {
 	return body, nil
 }
 
+// Has reports whether this node holds a note, without reading it.
+func (s *Store) Has(ctx context.Context, digest string) (bool, error) {
+	return store.Value[bool](s.db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM notes WHERE digest = $1)", digest))
+}
+
 // Text reads a note that holds a string, or returns "" where Get reports false.
 func (s *Store) Text(ctx context.Context, digest string) (text string, err error) {
 	_, err = s.Get(ctx, digest, &text)
