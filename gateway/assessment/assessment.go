@@ -40,11 +40,13 @@ type Service struct {
 	*platform.Platform
 	agencies *agencies.Service
 	calendar *calendar.Service
+	courses  *kept[map[string][]index.Day]
+	asks     *kept[calendar.Calendar]
 }
 
-// New returns the service.
+// New returns the service. Call it before the ledger client starts.
 func New(p *platform.Platform, a *agencies.Service, c *calendar.Service) *Service {
-	return &Service{p, a, c}
+	return &Service{p, a, c, keep(p.Index, changesCourse, sameIdleDays), keep(p.Index, changesAsk, calendar.Calendar.SameDays)}
 }
 
 // Query chooses a period, and whom to assess.
@@ -110,12 +112,7 @@ func (s *Service) Assess(ctx context.Context, who access.Principal, q Query) (As
 	if err != nil {
 		return Assessment{}, err
 	}
-	days, err := s.calendar.Load(ctx)
-	if err != nil {
-		return Assessment{}, err
-	}
-	idle, err := s.idleDays(ctx, p)
-	if err := cmp.Or(err, b.gather(s.Index, p, days, idle)); err != nil {
+	if err := s.gather(ctx, b, p); err != nil {
 		return Assessment{}, err
 	}
 	return s.present(b, p, q)
@@ -181,12 +178,19 @@ func (s *Service) present(b *book, p period, q Query) (Assessment, error) {
 
 // rank sorts rows, those without a figure last. Equal figures share a rank.
 func rank(rows []Row, indicator string) {
-	value := func(r Row) float64 { return *cmp.Or(r.Percent(indicator), new(-1.0)) }
-	slices.SortFunc(rows, func(a, b Row) int { return cmp.Or(cmp.Compare(value(b), value(a)), cmp.Compare(a.ID, b.ID)) })
-	for i := range rows {
-		if i > 0 && value(rows[i]) == value(rows[i-1]) {
+	type figure struct {
+		value float64
+		row   *Row
+	}
+	unsorted, figures := slices.Clone(rows), make([]figure, len(rows))
+	for i := range unsorted {
+		figures[i] = figure{*cmp.Or(unsorted[i].Percent(indicator), new(-1.0)), &unsorted[i]}
+	}
+	slices.SortFunc(figures, func(a, b figure) int { return cmp.Or(cmp.Compare(b.value, a.value), cmp.Compare(a.row.ID, b.row.ID)) })
+	for i, f := range figures {
+		if rows[i] = *f.row; i > 0 && f.value == figures[i-1].value {
 			rows[i].Rank = rows[i-1].Rank
-		} else if value(rows[i]) >= 0 {
+		} else if f.value >= 0 {
 			rows[i].Rank = i + 1
 		}
 	}

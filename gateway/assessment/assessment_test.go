@@ -36,6 +36,12 @@ func TestAnAssessmentCountsWhatTheLedgerRecords(t *testing.T) {
 	n.Review(market, data("已下线", above(rules.LevelDuty, "监管")), rules.RequestOffline)
 	data("未挂接")
 
+	q := assessment.Query{From: time.Now().AddDate(0, 0, -2).Format(time.DateOnly)}
+	early, err := n.Assessments.Assess(ctx, gatewaytest.Reviewer, q) // what is kept of this must follow the changes below
+	if err != nil || early.Total.Attached.Met+early.Total.Replies.Of != 0 {
+		t.Errorf("before any data: %+v, %v", early.Total, err)
+	}
+
 	task, err := n.Collection.Start(ctx, market.Cataloger, collection.TaskRequest{Entry: firms, Mode: rules.ModeAppend})
 	n.Must(err)
 	options := collection.Options{SetAside: true}
@@ -61,7 +67,6 @@ func TestAnAssessmentCountsWhatTheLedgerRecords(t *testing.T) {
 		n.Must(err)
 	}
 
-	q := assessment.Query{From: time.Now().AddDate(0, 0, -2).Format(time.DateOnly)}
 	a, err := n.Assessments.Assess(ctx, gatewaytest.Reviewer, q)
 	n.Must(err)
 	provider, consumer := a.Agencies.Items[0], a.Agencies.Items[1]

@@ -21,12 +21,31 @@ type book struct {
 	months   map[index.Day]*index.Tally
 }
 
-// gather takes, by entry, the days on which a provider reported that it had no rows.
-func (b *book) gather(x *index.Index, p period, days calendar.Calendar, idle map[string][]index.Day) error {
-	return cmp.Or(b.entries(x, p, idle), b.tallies(x, p), x.Asks(func(ask index.Ask) { b.reply(ask, p, days) }))
+func (s *Service) gather(ctx context.Context, b *book, p period) error {
+	days, err := s.calendar.Load(ctx)
+	if err != nil {
+		return err
+	}
+	idle, err := s.idleDays(ctx, p)
+	if err != nil {
+		return err
+	}
+	entries, entriesErr := s.courses.get(p, idle, func(all byAgency) error { return all.entries(s.Index, p, idle) })
+	replies, repliesErr := s.asks.get(p, days, func(all byAgency) error {
+		return s.Index.Asks(func(ask index.Ask) { all.reply(ask, p, days) })
+	})
+	for _, counted := range []byAgency{entries, replies} {
+		for agency, c := range counted {
+			if page := b.pages[agency]; page != nil {
+				page.add(c)
+			}
+		}
+	}
+	return cmp.Or(entriesErr, repliesErr, b.tallies(s.Index, p))
 }
 
-func (b *book) entries(x *index.Index, p period, idle map[string][]index.Day) error {
+// entries takes, by entry, the days on which a provider reported that it had no rows.
+func (b byAgency) entries(x *index.Index, p period, idle map[string][]index.Day) error {
 	type upper struct {
 		code string
 		index.Standing
@@ -48,9 +67,7 @@ func (b *book) entries(x *index.Index, p period, idle map[string][]index.Day) er
 		}
 		if at.Published {
 			cover(at.Links)
-			if page := b.pages[at.Agency]; page != nil {
-				page.attached.count(at.Attached != 0)
-			}
+			b.of(at.Agency).attached.count(at.Attached != 0)
 		}
 		for _, day := range idle[c.Code] {
 			c.Update(day)
@@ -63,9 +80,7 @@ func (b *book) entries(x *index.Index, p period, idle map[string][]index.Day) er
 		}
 	}
 	for _, u := range uppers {
-		if page := b.pages[u.Agency]; page != nil {
-			page.coverage.count(covered[u.code])
-		}
+		b.of(u.Agency).coverage.count(covered[u.code])
 	}
 	return err
 }
@@ -96,13 +111,13 @@ func cycleEnds(p period) map[string][]index.Day {
 }
 
 // updates counts a turn for whoever had the entry at its end, if the entry had data before it began.
-func (b *book) updates(c *index.Course, cycles map[string][]index.Day) {
+func (b byAgency) updates(c *index.Course, cycles map[string][]index.Day) {
 	for i, s := range c.Standings {
 		if s.Attached == 0 {
 			continue
 		}
-		page, ends := b.pages[s.Agency], cycles[s.Cycle]
-		if page == nil || len(ends) < 2 {
+		page, ends := b.of(s.Agency), cycles[s.Cycle]
+		if len(ends) < 2 {
 			continue
 		}
 		// Turn n runs from the day after ends[n-1] to ends[n].
@@ -143,9 +158,9 @@ const longestWait = 90
 
 // reply counts an ask in the period in which it was answered or fell due, whichever came first. One
 // that was withdrawn in time does not count.
-func (b *book) reply(ask index.Ask, p period, days calendar.Calendar) {
-	page, since := b.pages[ask.Agency], time.UnixMilli(ask.Since)
-	if day := index.DayOf(since); page == nil || day > p.last || day < p.first-longestWait {
+func (b byAgency) reply(ask index.Ask, p period, days calendar.Calendar) {
+	since := time.UnixMilli(ask.Since)
+	if day := index.DayOf(since); day > p.last || day < p.first-longestWait {
 		return
 	}
 	decided := days.Due(since, ask.Days)
@@ -154,7 +169,7 @@ func (b *book) reply(ask index.Ask, p period, days calendar.Calendar) {
 		decided = time.UnixMilli(ask.Ended)
 	}
 	if day := index.DayOf(decided); p.first <= day && day <= p.last && (inTime && ask.Answered || !inTime && decided.Before(p.now)) {
-		page.replies.count(inTime)
+		b.of(ask.Agency).replies.count(inTime)
 	}
 }
 

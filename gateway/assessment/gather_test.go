@@ -64,9 +64,9 @@ func TestUpdatesAgreeWithADayByDayCount(t *testing.T) {
 				want.count(met)
 			}
 		}
-		b := book{pages: map[string]*counts{"a": {}}}
-		if b.updates(c, cycleEnds(p)); b.pages["a"].updates != want {
-			t.Fatalf("seed %d: got %+v, want %+v", seed, b.pages["a"].updates, want)
+		b := byAgency{"a": {}}
+		if b.updates(c, cycleEnds(p)); b["a"].updates != want {
+			t.Fatalf("seed %d: got %+v, want %+v", seed, b["a"].updates, want)
 		}
 		counted += want.met
 	}
@@ -91,9 +91,9 @@ func TestAReplyCountsWhenItIsGivenOrFallsDue(t *testing.T) {
 		"answered before":      {index.Ask{Since: at("2026-02-24"), Days: 10, Ended: at("2026-02-26"), Answered: true}, share{}},
 		"late since last time": {index.Ask{Since: at("2026-02-02"), Days: 1, Ended: at("2026-03-02"), Answered: true}, share{}},
 	} {
-		b := book{pages: map[string]*counts{"": {}}}
-		if b.reply(test.ask, p, calendar.Of()); b.pages[""].replies != test.want {
-			t.Errorf("%s: got %+v, want %+v", name, b.pages[""].replies, test.want)
+		b := byAgency{"": {}}
+		if b.reply(test.ask, p, calendar.Of()); b[""].replies != test.want {
+			t.Errorf("%s: got %+v, want %+v", name, b[""].replies, test.want)
 		}
 	}
 }
