@@ -162,7 +162,8 @@ func (s *Service) List(ctx context.Context, who access.Principal, f Filter) (pag
 	if err := cmp.Or(who.Require(access.Roles...), problems.Err()); err != nil {
 		return page.Of[Alert]{}, err
 	}
-	where := "WHERE " + stateConditions[f.State] + " AND kind IN " + kindsWhere(func(k kind) bool {
+	// Joining the kind to '' keeps the query on the index that is in order.
+	where := "WHERE " + stateConditions[f.State] + " AND kind || '' IN " + kindsWhere(func(k kind) bool {
 		return (!who.Is(access.SysAdmin, access.SecAdmin) || who.Is(k.desks...)) && cmp.Or(f.Kind, k.name) == k.name && cmp.Or(f.Severity, k.severity) == k.severity
 	})
 	var args []any
@@ -178,7 +179,7 @@ func (s *Service) List(ctx context.Context, who access.Principal, f Filter) (pag
 	if f.Firing {
 		where += " AND " + fires
 	}
-	found, err := store.Page(ctx, s.db, f.Request, scan, selectAlerts+where+" ORDER BY closed_at <> 0, "+fires+" DESC, changed_at DESC, id", args...)
+	found, err := s.inOrder(ctx, f.Request, where, args)
 	if err != nil {
 		return found, err
 	}
@@ -188,6 +189,29 @@ func (s *Service) List(ctx context.Context, who access.Principal, f Filter) (pag
 		}
 		return withDetails(ctx, s.db, a)
 	})
+}
+
+// inOrder reads one group after another, each from an index, so that a page needs no sorting of all alerts.
+func (s *Service) inOrder(ctx context.Context, r page.Request, where string, args []any) (page.Of[Alert], error) {
+	total, err := store.Value[int](s.db.QueryRowContext(ctx, "SELECT count(*) FROM alerts "+where, args...))
+	if err != nil {
+		return page.Of[Alert]{}, err
+	}
+	r = r.Clamp()
+	if r.Offset >= total {
+		return page.Of[Alert]{Total: total, Items: []Alert{}}, nil
+	}
+	var first []Alert
+	for _, group := range []string{"closed_at = 0 AND ", "closed_at = 0 AND NOT ", "closed_at <> 0 AND ", "closed_at <> 0 AND NOT "} {
+		if lacking := min(r.Offset+r.Limit, total) - len(first); lacking > 0 {
+			more, err := store.All(ctx, s.db, scan, selectAlerts+where+" AND "+group+fires+" ORDER BY changed_at DESC, id LIMIT "+strconv.Itoa(lacking), args...)
+			if err != nil {
+				return page.Of[Alert]{}, err
+			}
+			first = append(first, more...)
+		}
+	}
+	return page.Of[Alert]{Total: total, Items: page.Slice(first, r).Items}, nil
 }
 
 func (s *Service) name(ctx context.Context, a *Alert) error {

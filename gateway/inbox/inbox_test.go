@@ -159,6 +159,9 @@ func TestAChangeInDutiesAsksForAnUpdate(t *testing.T) {
 	o.refused(err, inbox.ErrNoExtension)
 	o.refused(o.Inbox.Finish(ctx, o.Agency("体育局").Cataloger, todo.ID), fault.ErrNotFound)
 	o.Must(o.Inbox.Finish(ctx, who, todo.ID))
+	if left, err := o.Inbox.Todos(ctx, who, inbox.TodoFilter{}); err != nil || left.Total != 0 {
+		t.Errorf("a finished task is still counted: %+v, %v", left, err)
+	}
 	o.submit("甲")
 	o.refused(o.Inbox.Finish(ctx, o.agency.Approver, o.todos(o.agency.Approver)[0].ID), inbox.ErrNotManual)
 

@@ -42,20 +42,29 @@ func (s *Service) reschedule(ctx context.Context) error {
 	type term struct {
 		day  string
 		days int
+		due  int64
+	}
+	scan := func(row store.Row) (t term, err error) {
+		err = row.Scan(&t.day, &t.days, &t.due)
+		return t, err
 	}
 	return store.Tx(ctx, s.platform.DB, func(tx *sql.Tx) error {
-		terms, err := store.All(ctx, tx, func(row store.Row) (t term, err error) {
-			err = row.Scan(&t.day, &t.days)
-			return t, err
-		}, "SELECT DISTINCT since_day, days FROM todos WHERE days > 0 AND NOT done")
-		for _, t := range terms {
-			since, _ := calendar.Midnight(t.day) // calendar.Date wrote it
-			if _, err := tx.ExecContext(ctx, "UPDATE todos SET due = $1, reminded = 0 WHERE since_day = $2 AND days = $3 AND due <> $1",
-				days.Due(since, t.days).UnixMilli(), t.day, t.days); err != nil {
+		// Each step skips all the tasks that share a term. Those with no days have a fixed date.
+		for t := (term{days: 1}); ; {
+			next, err := store.All(ctx, tx, scan, "SELECT since_day, days, due FROM todos WHERE NOT done AND (days, since_day, due) >= ($1, $2, $3) "+
+				"ORDER BY days, since_day, due LIMIT 1", t.days, t.day, t.due+1)
+			if len(next) == 0 {
 				return err
 			}
+			t = next[0]
+			since, _ := calendar.Midnight(t.day) // calendar.Date wrote it
+			if due := days.Due(since, t.days).UnixMilli(); due != t.due {
+				if _, err := tx.ExecContext(ctx, "UPDATE todos SET due = $1, reminded = 0 WHERE NOT done AND since_day = $2 AND days = $3 AND due = $4",
+					due, t.day, t.days, t.due); err != nil {
+					return err
+				}
+			}
 		}
-		return err
 	})
 }
 

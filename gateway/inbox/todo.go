@@ -3,6 +3,7 @@ package inbox
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -70,11 +71,28 @@ func (s *Service) Todos(ctx context.Context, p access.Principal, f TodoFilter) (
 		return page.Of[Todo]{}, err
 	}
 	now := time.Now()
-	query, args := selectTodos+"AND (due < $1 OR NOT $2)", []any{now.UnixMilli(), f.Overdue}
+	query, args := selectTodos, []any{now.UnixMilli()}
+	// An index counts all the tasks faster than it tests each. Few have ended: Remind clears away the lapsed.
+	all, ended := "SELECT count(*) FROM todos", "SELECT count(*) FROM todos WHERE CASE WHEN done THEN 0 ELSE lapses END <= $1"
 	if !f.Node {
-		query, args = query+" AND agency = $3 AND role IN ('', $4)", append(args, Box(p), string(p.Role))
+		// Joining a column to '' keeps a query off the indexes that would suit it worse.
+		query += "AND agency = $2 AND role || '' IN ('', $3) "
+		all += " WHERE agency = $2 AND role IN ('', $3)"
+		ended += " AND agency || '' = $2 AND role IN ('', $3)"
+		args = append(args, Box(p), string(p.Role))
 	}
-	return store.Page(ctx, s.platform.DB, f.Request, todoScanner(days, now), query+" ORDER BY due, since, id", args...)
+	const order = "ORDER BY due, since, id"
+	if f.Overdue {
+		return store.Page(ctx, s.platform.DB, f.Request, todoScanner(days, now), query+"AND due < $1 "+order, args...)
+	}
+	total, err := store.Value[int](s.platform.DB.QueryRowContext(ctx, "SELECT ("+all+") - ("+ended+")", args...))
+	if err != nil {
+		return page.Of[Todo]{}, err
+	}
+	r := f.Clamp()
+	todos, err := store.All(ctx, s.platform.DB, todoScanner(days, now),
+		fmt.Sprintf("%s LIMIT %d OFFSET %d", query+order, min(r.Limit, max(total-r.Offset, 0)), r.Offset), args...)
+	return page.Of[Todo]{Total: total, Items: todos}, err
 }
 
 // Deadline counts a number of working days from an instant, and says how that stands now.
