@@ -79,6 +79,22 @@ func TestEveryRequestHasALineAndNoSecret(t *testing.T) {
 	}
 }
 
+func TestASearchThatIsRepeatedCountsNewLinesAndPagesOldOnes(t *testing.T) {
+	s := start(t)
+	in := activity.Search{Filter: activity.Filter{Kind: activity.Admin, Text: "things"}}
+	in.Limit = 1
+	for round := range 3 { // each search ends a part
+		s.ask("POST", fmt.Sprintf("/things/%d/x", round))
+		s.ask("GET", "/things/other/x")
+		for in.Offset = 0; in.Offset <= round; in.Offset++ {
+			found, err := s.Activity.Lines(t.Context(), gatewaytest.Auditor, in)
+			if s.Must(err); found.Total != round+1 || len(found.Items) != 1 || found.Items[0].Target != fmt.Sprint(round-in.Offset) {
+				t.Errorf("round %d, offset %d: %+v", round, in.Offset, found)
+			}
+		}
+	}
+}
+
 func TestNothingLeavesOrChangesWhileTheLogCannotBeWritten(t *testing.T) {
 	s := start(t)
 	s.NeedSQLite()

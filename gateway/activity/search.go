@@ -82,6 +82,7 @@ func (s *Service) query(ctx context.Context, who access.Principal, f Filter) (q 
 	fold := func(text string) string { return strings.ReplaceAll(strings.ToLower(text), "/", "-") }
 	if text := fold(strings.TrimSpace(f.Text)); text+f.Kind != "" {
 		has := func(value string) bool { return strings.Contains(fold(value), text) }
+		q.KeepName = f.Kind + " " + text
 		q.Keep = func(l trail.Line) bool {
 			return l.Details[atKind] == cmp.Or(f.Kind, l.Details[atKind]) && (has(l.Refusal) || has(l.Subject) || slices.ContainsFunc(l.Details, has))
 		}

@@ -27,8 +27,10 @@ type Query struct {
 	From, Until time.Time
 	// Refused leaves out all other lines. Sums ignores it.
 	Refused bool
-	// Keep, if set, is a further test, for which every line of the period is read. Sums ignores it.
+	// Keep, if set, is a further test, for which every line of the period is read. It is given no ID. Sums ignores it.
 	Keep func(Line) bool
+	// KeepName, if set, stands for all that Keep tests. Lines then remembers how many fit in each part.
+	KeepName string
 	page.Request
 }
 
@@ -69,12 +71,7 @@ func (q Query) where(kind string) (string, []any) {
 func (l *Log) Lines(ctx context.Context, q Query) (page.Of[Line], error) {
 	found, r := page.Of[Line]{Items: []Line{}}, q.Clamp()
 	if q.Keep != nil {
-		kept := page.Gather[Line](r)
-		err := l.Each(ctx, q, func(line Line) error {
-			kept.Add(line)
-			return nil
-		})
-		return kept.Of, err
+		return l.kept(ctx, q)
 	}
 	if err := l.catchUp(ctx); err != nil {
 		return found, err
@@ -117,29 +114,38 @@ func (l *Log) Lines(ctx context.Context, q Query) (page.Of[Line], error) {
 
 // Each visits all the lines that fit a query, newest first.
 func (l *Log) Each(ctx context.Context, q Query, visit func(Line) error) error {
-	if err := l.catchUp(ctx); err != nil {
+	parts, err := l.parts(ctx, q)
+	if err != nil {
 		return err
+	}
+	for _, part := range parts {
+		if err := l.eachIn(ctx, part, q, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// parts lists those that may have lines for a query, newest first.
+func (l *Log) parts(ctx context.Context, q Query) ([]string, error) {
+	if err := l.catchUp(ctx); err != nil {
+		return nil, err
 	}
 	where, args := q.where(l.kind.Name)
 	if q.Refused {
 		where += " AND refused > 0"
 	}
-	parts, err := store.All(ctx, l.platform.DB, store.Value[string], "SELECT part"+where+newestFirst(""), args...)
+	return store.All(ctx, l.platform.DB, store.Value[string], "SELECT part"+where+newestFirst(""), args...)
+}
+
+func (l *Log) eachIn(ctx context.Context, part string, q Query, visit func(Line) error) error {
+	lines, err := l.matches(ctx, part, q, 0, math.MaxInt)
 	if err != nil {
 		return err
 	}
-	for _, part := range parts {
-		lines, err := l.matches(ctx, part, q, 0, math.MaxInt)
-		if err != nil {
+	for _, line := range slices.Backward(lines) {
+		if err := visit(line); err != nil {
 			return err
-		}
-		for _, line := range slices.Backward(lines) {
-			if q.Keep != nil && !q.Keep(line) {
-				continue
-			}
-			if err := visit(line); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
@@ -156,12 +162,18 @@ func (l *Log) matches(ctx context.Context, part string, q Query, from, to int) (
 		subjects[subject] = true
 	}
 	seen := 0
+	var tested Line
 	for row, err := range l.rows(ctx, part) {
 		if err != nil {
 			return nil, err
 		}
 		if q.Subjects != nil && !subjects[row.Values[0].Text] || q.Refused && row.Values[1].Text == "" {
 			continue
+		}
+		if q.Keep != nil {
+			if tested = lineOf(row, tested.Details[:0]); !q.Keep(tested) {
+				continue
+			}
 		}
 		if seen++; seen > from {
 			line := lineOf(row, nil)

@@ -91,6 +91,7 @@ type Log struct {
 	kind     Kind
 	platform *platform.Platform
 	dir      string
+	fits     fitCounts
 
 	mu      sync.Mutex
 	open    *journal            // nil until the next line
