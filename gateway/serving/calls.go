@@ -3,6 +3,8 @@ package serving
 import (
 	"cmp"
 	"context"
+	"math"
+	"strings"
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -93,13 +95,15 @@ func (s *Service) query(p access.Principal, f UsageFilter) (q trail.Query, err e
 	case f.Grant != "":
 		_, err = s.grant(p, f.Grant)
 		q.Subjects = []string{f.Grant}
+	case of != "" && of == p.Agency: // it is a party to all of these, so none need be read
+		q.Subjects, _, err = s.platform.Index.Onward(index.CalledGrantsOf(of), 0, math.MaxInt)
+		q.Subjects = append([]string{}, q.Subjects...) // nil would mean all
+		for i, key := range q.Subjects {
+			q.Subjects[i] = strings.TrimPrefix(key, ledgerpb.GrantKey(""))
+		}
 	case of != "":
 		q.Subjects = []string{}
-		grants := index.GrantsOf(of)
-		if of == p.Agency {
-			grants = index.CalledGrantsOf(of)
-		}
-		err = s.platform.Index.Since(grants, 0, func(item index.Item) error {
+		err = s.platform.Index.Since(index.GrantsOf(of), 0, func(item index.Item) error {
 			if grant := item.GetGrant(); rules.Called(grant.Mode) && sees(p, grant) {
 				q.Subjects = append(q.Subjects, grant.Id)
 			}
