@@ -8,17 +8,20 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
-// heldGrants is this node's held grants as of a block. Only a change of the norms has them all checked again.
+// heldGrants is the held grants as of a block. Only a change of a policy or a mask has them all checked again.
 type heldGrants struct {
 	sync.Mutex
-	byKey  map[string]Held
-	height uint64
+	byKey    map[string]Held
+	height   uint64
+	policies map[string]*ledgerpb.Norms // by ledger key
 }
 
 // HeldGrants pages the grants on this node's entries that the policy holds up, the latest change first.
@@ -26,34 +29,53 @@ func (s *Service) HeldGrants(_ context.Context, p access.Principal, r page.Reque
 	if err := p.Require(Overseers...); err != nil {
 		return page.Of[Held]{}, err
 	}
+	held, err := s.heldNow(func(h Held) bool { return h.node == s.platform.NodeID })
+	return page.Slice(held, r), err
+}
+
+// heldNow returns some of the held grants of all nodes, the latest change first.
+func (s *Service) heldNow(keep func(Held) bool) (kept []Held, err error) {
 	s.held.Lock()
 	defer s.held.Unlock()
 	if err := s.updateHeld(); err != nil {
 		s.held.height = 0
-		return page.Of[Held]{}, err
+		return nil, err
 	}
 	now := time.Now().UnixMilli()
-	maps.DeleteFunc(s.held.byKey, func(_ string, h Held) bool { return now >= h.end })
-	return page.Slice(slices.SortedFunc(maps.Values(s.held.byKey), func(a, b Held) int {
+	for key, h := range s.held.byKey {
+		if now >= h.end {
+			delete(s.held.byKey, key)
+		} else if keep(h) {
+			kept = append(kept, h)
+		}
+	}
+	slices.SortFunc(kept, func(a, b Held) int {
 		return cmp.Or(cmp.Compare(b.place.Block, a.place.Block), b.place.Index-a.place.Index, cmp.Compare(b.Grant, a.Grant))
-	}), r), nil
+	})
+	return kept, nil
 }
 
 func (s *Service) updateHeld() error {
 	x, from := s.platform.Index, s.held.height
 	s.held.height = x.Head().Height
 	published, err := x.All(ledgerpb.NormsKey(""))
-	if from == 0 || from > s.held.height || slices.ContainsFunc(published, func(n index.Item) bool { return n.Place.Block >= from }) {
-		from, s.held.byKey = 0, map[string]Held{}
+	policies := map[string]*ledgerpb.Norms{}
+	for _, item := range published {
+		n := item.GetNorms()
+		n.Tags, n.Rules, n.Services, n.SignIn = nil, nil, nil, nil // which hold up no grant
+		policies[item.Key] = n
 	}
-	if err != nil || len(published) == 0 {
+	if from == 0 || from > s.held.height || !maps.EqualFunc(policies, s.held.policies, func(a, b *ledgerpb.Norms) bool { return proto.Equal(a, b) }) {
+		from, s.held.byKey, s.held.policies = 0, map[string]Held{}, policies
+	}
+	if err != nil || len(policies) == 0 {
 		return err
 	}
-	holds := s.holder()
+	holds := s.holder(policies)
 	check := func(item index.Item) error {
 		delete(s.held.byKey, item.Key)
 		held, err := holds(item)
-		if held.node == s.platform.NodeID {
+		if held.Grant != "" {
 			s.held.byKey[item.Key] = held
 		}
 		return err

@@ -60,8 +60,8 @@ type Held struct {
 }
 
 // holder returns what checks one grant after another. It gives the zero Held for one that is not held up.
-func (s *Service) holder() func(index.Item) (Held, error) {
-	reader, now, norms := s.platform.Index.Reader(), time.Now().UnixMilli(), map[string]rules.Norms{}
+func (s *Service) holder(policies map[string]*ledgerpb.Norms) func(index.Item) (Held, error) {
+	reader, now := s.platform.Index.Reader(), time.Now().UnixMilli()
 	return func(item index.Item) (Held, error) {
 		grant := item.GetGrant()
 		if rules.GrantState(grant, now) != rules.GrantActive {
@@ -72,10 +72,7 @@ func (s *Service) holder() func(index.Item) (Held, error) {
 		if live == nil {
 			return Held{}, reader.Err
 		}
-		if _, known := norms[entry.Node]; !known {
-			norms[entry.Node] = rules.NormsOf(entry.Node, reader.Record)
-		}
-		refusal := norms[entry.Node].CheckGrant(grant, live)
+		refusal := rules.Norms{policies[ledgerpb.CommonNormsKey], policies[ledgerpb.NormsKey(entry.Node)]}.CheckGrant(grant, live)
 		if refusal == nil {
 			return Held{}, reader.Err
 		}
@@ -84,20 +81,6 @@ func (s *Service) holder() func(index.Item) (Held, error) {
 			fault.From(refusal).Text, rules.ErrCountersign.Is(refusal), entry.Node, fault.From(refusal).Code, rules.GrantEnd(grant), item.Place,
 		}, reader.Err
 	}
-}
-
-func (s *Service) eachHeld(grants index.List, visit func(Held) error) error {
-	if published, err := s.platform.Index.All(ledgerpb.NormsKey("")); err != nil || len(published) == 0 {
-		return err
-	}
-	holds := s.holder()
-	return s.platform.Index.Since(grants, 0, func(item index.Item) error {
-		held, err := holds(item)
-		if err != nil || held.Grant == "" {
-			return err
-		}
-		return visit(held)
-	})
 }
 
 // Countersignature pins what a reviewer looked at.
@@ -120,12 +103,10 @@ func (s *Service) Countersign(ctx context.Context, p access.Principal, id string
 
 // recheck only tells people. Data stops without it, since every permit consults the policy.
 func (s *Service) recheck(ctx context.Context, entry string) error {
-	grants, reader := index.Grants, s.platform.Index.Reader()
-	if entry != "" {
-		grants = index.GrantsOf(entry)
-	}
+	reader := s.platform.Index.Viewer()
+	all, err := s.heldNow(func(h Held) bool { return entry == "" || h.Entry == entry })
 	var notices []inbox.Notice
-	err := s.eachHeld(grants, func(held Held) error {
+	for _, held := range all {
 		notice := inbox.Notice{
 			Kind: "grant.held", Entry: held.Entry, Link: "/grants/" + held.Grant,
 			Cause: fmt.Sprint("held ", held.Grant, " ", held.Revision, " ", held.Grade, " ", held.code),
@@ -139,8 +120,7 @@ func (s *Service) recheck(ctx context.Context, entry string) error {
 		if notice.Agency, notice.Link = "", "/norms/held"; held.node == s.platform.NodeID {
 			notices = append(notices, notice)
 		}
-		return nil
-	})
+	}
 	if err := cmp.Or(err, reader.Err); err != nil || len(notices) == 0 {
 		return err
 	}
