@@ -60,6 +60,8 @@ func BenchmarkWide(b *testing.B) {
 		ordinary = append(ordinary, s.compare(rule, manyCalls)...)
 	}
 	list("Ordinary requests", ordinary)
+	over := slices.IndexFunc(ordinary, func(c comparison) bool { return c.slowdown() <= wideGoal })
+	say("\n%d of %d ordinary requests are more than %.0f times slower; the median is %.2f", over, len(ordinary), wideGoal, ordinary[len(ordinary)/2].slowdown())
 	for _, rule := range rules[first:] {
 		if rule.Surface == matrix.API || strings.Contains(rule.Request, "/print") {
 			whole = append(whole, s.compare(rule, 1)...)
@@ -69,9 +71,6 @@ func BenchmarkWide(b *testing.B) {
 	}
 	list("Work on the whole city", whole)
 	s.listUntimed(append(small.Routes(), s.commands...))
-
-	over := slices.IndexFunc(ordinary, func(c comparison) bool { return c.slowdown() <= wideGoal })
-	say("\n%d of %d ordinary requests are more than %.0f times slower; the median is %.2f", over, len(ordinary), wideGoal, ordinary[len(ordinary)/2].slowdown())
 	worst := ordinary[0]
 	report(b, worst.large, worst.small, "ms", 1/worst.slowdown())
 }
@@ -101,6 +100,8 @@ type comparison struct {
 	rule         matrix.Rule
 	caller       string
 	small, large float64
+	// first is the slowest caller's first call in the large city, which no remembered answer helps.
+	first float64
 }
 
 func (c comparison) slowdown() float64 { return c.large / c.small }
@@ -109,9 +110,9 @@ func slowestFirst(a, b comparison) int { return cmp.Compare(b.slowdown(), a.slow
 
 func list(title string, all []comparison) {
 	slices.SortFunc(all, slowestFirst)
-	say("\n%s: times slower, ms in the small city and in the large, caller", title)
+	say("\n%s: times slower, ms in the small city and in the large, the first call there, caller", title)
 	for _, c := range all {
-		say("%7.1f %8.1f %8.1f  %-14s %.110s", c.slowdown(), c.small, c.large, c.caller, c.rule)
+		say("%7.1f %8.1f %8.1f %8.1f  %-14s %.110s", c.slowdown(), c.small, c.large, c.first, c.caller, c.rule)
 	}
 }
 
@@ -142,12 +143,16 @@ func (s *survey) compare(rule matrix.Rule, most int) (found []comparison) {
 		}
 	}
 	slices.SortFunc(found, slowestFirst)
+	for _, c := range found {
+		found[0].first = max(found[0].first, c.first)
+	}
 	return found[:min(len(found), 1)]
 }
 
 // time counts only calls that succeed in both cities. A write that cannot be repeated thus counts once.
 func (s *survey) time(rule matrix.Rule, who matrix.Callers, most int) (c comparison, refusal string) {
 	var took [2]timings
+	var first float64
 	began := time.Now()
 	for n := 0; n < most && (n < fewCalls || c.slowdown() > wideGoal*2/3 && time.Since(began) < enoughTime); n++ {
 		for i, city := range s.cities {
@@ -165,7 +170,8 @@ func (s *survey) time(rule matrix.Rule, who matrix.Callers, most int) (c compari
 		} else if refusal != "" {
 			break
 		}
-		c = comparison{rule, s.cities[0].Caller(who).Name, took[0].quantile(0.5), took[1].quantile(0.5)}
+		first = cmp.Or(first, took[1].quantile(1))
+		c = comparison{rule, s.cities[0].Caller(who).Name, took[0].quantile(0.5), took[1].quantile(0.5), first}
 	}
 	return c, ""
 }
