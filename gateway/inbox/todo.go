@@ -95,19 +95,9 @@ func (s *Service) Todos(ctx context.Context, p access.Principal, f TodoFilter) (
 	return page.Of[Todo]{Total: total, Items: todos}, err
 }
 
-// Deadline counts a number of working days from an instant, and says how that stands now.
-func (s *Service) Deadline(ctx context.Context, since time.Time, workingDays int) (calendar.Deadline, error) {
-	days, err := s.calendar.Load(ctx)
-	return days.Deadline(since, days.Due(since, workingDays), time.Now()), err
-}
-
-// DeadlineOf is Deadline for a task, or nil for none. Only the inbox knows how a manual one stands.
+// DeadlineOf is Deadlines.Of for an answer with one task.
 func (s *Service) DeadlineOf(ctx context.Context, t Task) (*calendar.Deadline, error) {
-	if t.Kind == "" || t.Manual {
-		return nil, nil //nolint:nilnil // no deadline is no failure
-	}
-	days, err := s.calendar.Load(ctx)
-	return new(deadline(days, t.Since, t.due(days), t.Days, time.Now())), err
+	return s.Deadlines(ctx).Of(t)
 }
 
 func deadline(days calendar.Calendar, since, due time.Time, workingDays int, now time.Time) calendar.Deadline {
