@@ -36,7 +36,7 @@ func TestALakeThatLacksBatches(t *testing.T) {
 	batches := filepath.Join(string(folder), "batches")
 
 	// A batch that is lost, and was replaced, stops neither an erasure nor the destruction of a key.
-	n.Must(os.RemoveAll(filepath.Join(batches, must(n.Platform.Batches(ctx, code, 1, 1))[0].LakeId)))
+	n.Must(os.RemoveAll(filepath.Join(batches, must(n.Batches(ctx, code, 1, 1))[0].LakeId)))
 	second := filepath.Join(batches, must(n.Batches(ctx, code, 2, 2))[0].LakeId)
 	rowsFile := must(filepath.Glob(filepath.Join(second, "*.parquet*")))[0]
 	unerased := must(os.ReadFile(rowsFile))
@@ -78,5 +78,5 @@ func TestALakeThatLacksBatches(t *testing.T) {
 	n.Must(os.Symlink(disk, batches))
 	must(n.Rotation.Destroy(ctx, officer, struct{}{}))
 	n.Eventually("the keys to go", func() bool { return !n.Keys.Keys()[0].DestroyedAt.IsZero() })
-	n.Must(n.Lake.Verify(ctx, must(n.Platform.Batches(ctx, code, 2, 2))[0]))
+	n.Must(n.Lake.Verify(ctx, must(n.Batches(ctx, code, 2, 2))[0]))
 }
