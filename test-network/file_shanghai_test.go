@@ -98,22 +98,28 @@ func shanghaiAttachments(d depot) {
 	f.wantFiles(0, "/证照/乙.pdf", "", "/证照/甲.pdf", large)
 }
 
-// largeAttachment fetches and exports a file far larger than the memory that the node may take for it.
+// largeAttachment fetches and exports a file far larger than the memory that the node may take for it. A smaller one
+// comes first, since a new node's heap grows to the collector's goal on the first garbage of any kind.
 func largeAttachment(d depot) {
-	const size, allowedMB = 256 << 20, 64
-	f := d.folder("/in", harness.Fields{"attachments": true}, &ledgerpb.Item{Name: "编号", Key: true})
-	d.files.Put(d.t, "/video.mp4", "")
-	d.must(os.Truncate(filepath.Join(d.files.Root, "video.mp4"), size))
-	f.declare("/in/1.csv", "编号,jhpt_file_path\n1,/video.mp4\n", 1)
-	_, before := d.node.Memory()
+	const allowedMB = 64
+	before, peak := peakAfterAttachment(d, "/small", 128<<20), peakAfterAttachment(d, "/large", 512<<20)
+	if d.t.Logf("the node's peak memory went from %d to %d MB", before, peak); peak > before+allowedMB {
+		d.t.Error("it has grown with the file")
+	}
+}
+
+func peakAfterAttachment(d depot, folder string, size int64) int {
+	f, video := d.folder(folder, harness.Fields{"attachments": true}, &ledgerpb.Item{Name: "编号", Key: true}), folder+".mp4"
+	d.files.Put(d.t, video, "")
+	d.must(os.Truncate(filepath.Join(d.files.Root, video), size))
+	f.declare(folder+"/1.csv", "编号,jhpt_file_path\n1,"+video+"\n", 1)
 	f.collect("batch.attachments=1")
 	sum := sha256.New()
-	_, err := d.user.API().Download(d.t.Context(), "POST", "/entries/"+f.code+"/files/exports", harness.Fields{"path": "/video.mp4", "reason": "核对"}, sum)
+	_, err := d.user.API().Download(d.t.Context(), "POST", "/entries/"+f.code+"/files/exports", harness.Fields{"path": video, "reason": "核对"}, sum)
 	d.must(err)
 	d.user.Get("/entries/"+f.code+"/files").Want(d.t, fmt.Sprint("items.0.size=", size), fmt.Sprintf("items.0.digest=sha256:%x", sum.Sum(nil)))
-	if _, peak := d.node.Memory(); peak > before+allowedMB {
-		d.t.Errorf("the node's peak memory rose from %d to %d MB", before, peak)
-	}
+	_, peak := d.node.Memory()
+	return peak
 }
 
 // relay passes an FTP control connection on, and lets change see each line in either direction.
