@@ -78,7 +78,7 @@ func BenchmarkWide(b *testing.B) {
 // openCity starts a demo, makes what the reading requests name, and grows it.
 func openCity(b *testing.B, entries int) (*matrix.World, []matrix.Rule) {
 	city, rules := matrix.Open(b, "../testdata/access/*.txt")
-	rules = append(city.Read("testdata/wide.txt"), rules...)
+	rules = append(city.Read("testdata/wide/*.txt"), rules...)
 	for _, rule := range rules {
 		if !writes(rule) {
 			_, err := city.Resolve(rule)
