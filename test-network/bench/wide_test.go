@@ -28,6 +28,8 @@ var wholeCity = regexp.MustCompile(strings.Join([]string{
 	`GET /(entries|import|audit/log)/export`, `GET /open-data/catalog`, `GET /partners/\S+/catalog`,
 	`POST /compliance( |$)`, `GET /compliance/\S+/(export|print|original)`,
 	`POST /monitor/checks`, `POST /audit/checks`, `POST /backups`,
+	`^(catalog export|open-data (dcat|gbt21063)|partner export|compliance (make|export|original))( |$)`,
+	`^(audit (check|export)|monitor check|backup start|verify)( |$)`,
 }, "|"))
 
 // wideReaders see different parts of a city. Each request that reads is made by all of them who may.
@@ -44,7 +46,7 @@ func BenchmarkWide(b *testing.B) {
 	s := survey{cities: [2]*matrix.World{small, large}, commands: commandsOf(b), outcomes: map[string]string{}}
 	stage := func(rule matrix.Rule) int {
 		switch {
-		case strings.HasPrefix(rule.Request, "POST /audit/checks"): // which goes on in the background
+		case strings.HasPrefix(rule.Request, "POST /audit/checks"), strings.HasPrefix(rule.Request+" ", "audit check "): // which goes on in the background
 			return 3
 		case wholeCity.MatchString(rule.Request):
 			return 2
@@ -63,16 +65,17 @@ func BenchmarkWide(b *testing.B) {
 	over := slices.IndexFunc(ordinary, func(c comparison) bool { return c.slowdown() <= wideGoal })
 	say("\n%d of %d ordinary requests are more than %.0f times slower; the median is %.2f", over, len(ordinary), wideGoal, ordinary[len(ordinary)/2].slowdown())
 	for _, rule := range rules[first:] {
-		if rule.Surface == matrix.API || strings.Contains(rule.Request, "/print") {
+		if !s.timed(s.nameOf(rule)) {
 			whole = append(whole, s.compare(rule, 1)...)
-		} else {
-			s.outcomes[rule.Route()] = "the same work on the whole city as in the API"
 		}
 	}
 	list("Work on the whole city", whole)
-	s.listUntimed(append(small.Routes(), s.commands...))
+	missing := s.listUntimed(append(small.Routes(), s.commands...), exemptions(b))
 	worst := ordinary[0]
 	report(b, worst.large, worst.small, "ms", 1/worst.slowdown())
+	if missing > 0 {
+		b.Errorf("%d routes or commands are neither timed nor exempt", missing)
+	}
 }
 
 // openCity starts a demo, makes what the reading requests name, and grows it.
@@ -92,7 +95,7 @@ func openCity(b *testing.B, entries int) (*matrix.World, []matrix.Rule) {
 }
 
 func writes(rule matrix.Rule) bool {
-	return strings.Contains(rule.Request, "{new ") || rule.Surface != matrix.CLI && !strings.HasPrefix(rule.Request, "GET ")
+	return rule.MakesObjects() || rule.Surface != matrix.CLI && !strings.HasPrefix(rule.Request, "GET ")
 }
 
 // comparison is one caller's median times for a request, in milliseconds.
@@ -185,25 +188,6 @@ func (s *survey) nameOf(rule matrix.Rule) string {
 		return name
 	}
 	return words[0] + " " + words[1]
-}
-
-func (s *survey) listUntimed(names []string) {
-	say("\nNot timed, and why")
-	timed, all := map[string]int{}, map[string]int{}
-	for _, name := range names {
-		surface, _, _ := strings.Cut(name, " ")
-		all[surface]++
-		if refusal, tried := s.outcomes[name]; !tried {
-			say("%s: no sample request", name)
-		} else if refusal != "" {
-			say("%s: %.130s", name, refusal)
-		} else {
-			timed[surface]++
-		}
-	}
-	for _, surface := range []string{matrix.API, matrix.Console, matrix.CLI} {
-		say("timed: %d of %d in the %s", timed[surface], all[surface], surface)
-	}
 }
 
 // lookAround saves pictures of each role's home page and of the main lists.

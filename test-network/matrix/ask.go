@@ -32,6 +32,9 @@ var problemIn = regexp.MustCompile(`"code":"([\w.]+)"|(?:id="refusal">\s*<p|clas
 
 // Ask makes the request of a rule that is resolved.
 func (w *World) Ask(c *Caller, token string, rule Rule) Answer {
+	if rule.actor != "" {
+		c, token = w.actingAs(c, rule), rule.actor
+	}
 	if rule.Surface == CLI {
 		return run(c, rule)
 	}
@@ -79,7 +82,7 @@ func (w *World) Ask(c *Caller, token string, rule Rule) Answer {
 
 func run(c *Caller, rule Rule) Answer {
 	began := time.Now()
-	result := c.User.Run("", strings.Fields(rule.body)...)
+	result := c.User.Run(rule.body, rule.args...)
 	got := Answer{Status: http.StatusOK, Content: []byte(result.Stdout), Took: time.Since(began)}
 	if result.Status != 0 {
 		got.Status, got.Code = http.StatusBadRequest, strings.Join(strings.Fields(result.Stderr), " ")

@@ -57,12 +57,28 @@ type Rule struct {
 	// Method and Path are set by Resolve.
 	Method, Path string
 
+	// actor is the placeholder of a token that replaces the caller's; once resolved, that token.
+	actor string
+	// body is a command's standard input.
 	body string
+	args []string
 	// field is set in place of a rule, for a request whose answer has an object.
 	field string
 }
 
 func (r Rule) String() string { return r.Surface + " " + r.Request }
+
+// MakesObjects tells whether the rule names an object made for it alone.
+func (r Rule) MakesObjects() bool { return strings.Contains(r.actor+r.Request, "{new ") }
+
+// asking gives the rule a request, which may start with "as {object}".
+func (r Rule) asking(request string) Rule {
+	if r.Request = request; strings.HasPrefix(request, "as {") {
+		r.actor = placeholder.FindString(request)
+		r.Request = strings.TrimPrefix(request, "as "+r.actor+" ")
+	}
+	return r
+}
 
 // Route names the rule's route, whatever its wildcards are called. It is not for a command.
 func (r Rule) Route() string {
@@ -70,7 +86,7 @@ func (r Rule) Route() string {
 	return r.Surface + " " + words[0] + " " + words[1]
 }
 
-var placeholder = regexp.MustCompile(`\{(=?[\w $.-]+)\}`)
+var placeholder = regexp.MustCompile(`\{(=?[\w $.|-]+)\}`)
 
 // Read adds the objects of the files that match a pattern to those that the world can make, and returns their rules.
 func (w *World) Read(pattern string) (rules []Rule) {
@@ -98,11 +114,11 @@ func (w *World) Read(pattern string) (rules []Rule) {
 			switch words := strings.Fields(line); {
 			case len(words) == 0 || line[0] == '#':
 			case line[0] == '{' && len(words) >= 5:
-				w.recipes[strings.Trim(words[0], "{}")] = Rule{Allowed: who(words[1]), field: words[2], Request: strings.Join(words[3:], " ")}
+				w.recipes[strings.Trim(words[0], "{}")] = Rule{Allowed: who(words[1]), field: words[2]}.asking(strings.Join(words[3:], " "))
 			case line[0] != '\t' && (words[0] == API || words[0] == Console || words[0] == CLI):
 				heading = Rule{Allowed: who(words[1:]...), Surface: words[0]}
 			case line[0] == '\t' && (len(words) >= 2 || heading.Surface == CLI):
-				rules = append(rules, Rule{Allowed: heading.Allowed, Surface: heading.Surface, Request: strings.TrimSpace(line)})
+				rules = append(rules, Rule{Allowed: heading.Allowed, Surface: heading.Surface}.asking(strings.TrimSpace(line)))
 			default:
 				t.Fatalf("%s: %q is neither a rule nor an object", path, line)
 			}

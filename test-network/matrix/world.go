@@ -24,7 +24,9 @@ type World struct {
 
 	t        testing.TB
 	recipes  map[string]Rule
-	objects  map[string]string
+	objects  map[string]object
+	latest   map[string]object
+	people   map[string]*Caller // by token, those whom a rule may act as in the console too
 	numbers  int
 	database *databases.Server
 	files    *databases.FileServer
@@ -42,7 +44,7 @@ type Caller struct {
 
 // Open starts a city, and returns it with the rules of the files that match a pattern.
 func Open(t testing.TB, pattern string) (*World, []Rule) {
-	w := &World{Node: harness.Demo(t), t: t, recipes: map[string]Rule{}, objects: map[string]string{}}
+	w := &World{Node: harness.Demo(t), t: t, recipes: map[string]Rule{}, objects: map[string]object{}, latest: map[string]object{}, people: map[string]*Caller{}}
 	rules := w.Read(pattern)
 	agency := func(name string) harness.Agency {
 		clerk := w.As(access.Cataloger, name)
@@ -59,14 +61,30 @@ func Open(t testing.TB, pattern string) (*World, []Rule) {
 		w.Provider.Cataloger, w.Provider.Approver, w.Consumer.Cataloger, w.Consumer.Approver, other.Cataloger, other.Approver,
 		w.As(access.Reviewer, ""), w.Admin, w.As(access.SecAdmin, ""), w.As(access.Auditor, ""),
 	} {
-		c := &Caller{Is: ProviderClerk << i, Name: u.Username, User: u, Token: u.Token, browser: harness.NewVisitor(t)}
-		c.browser.Visit(http.StatusSeeOther, w.URL+"/signin", url.Values{"username": {u.Username}, "password": {u.Password}})
-		c.csrf = c.browser.Visit(http.StatusOK, w.URL+"/session?account="+u.Get("/me").Text("id"), nil)
-		w.Callers = append(w.Callers, c)
+		w.Callers = append(w.Callers, w.signIn(ProviderClerk<<i, u))
 	}
 	w.Callers[1].User.Token = w.Object("push-secret")
 	w.Callers[1].Token = w.Callers[1].User.Token
 	return w, rules
+}
+
+func (w *World) signIn(is Callers, u *harness.User) *Caller {
+	c := &Caller{Is: is, Name: u.Username, User: u, Token: u.Token, browser: harness.NewVisitor(w.t)}
+	c.browser.Visit(http.StatusSeeOther, w.URL+"/signin", url.Values{"username": {u.Username}, "password": {u.Password}})
+	c.csrf = c.browser.Visit(http.StatusOK, w.URL+"/session?account="+u.Get("/me").Text("id"), nil)
+	return c
+}
+
+// actingAs returns the one who makes a resolved rule's request.
+func (w *World) actingAs(c *Caller, rule Rule) *Caller {
+	if rule.actor == "" {
+		return c
+	} else if person, known := w.people[rule.actor]; known {
+		return person
+	}
+	u := w.Anonymous()
+	u.Token = rule.actor
+	return &Caller{Name: "the holder of a token", Token: u.Token, User: u, browser: harness.NewVisitor(w.t)}
 }
 
 // Caller returns the first of a set, or nil.
