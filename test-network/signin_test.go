@@ -18,13 +18,12 @@ var recoveryCode = regexp.MustCompile(`\w{4}-\w{4}-\w{4}-\w{4}`)
 // TestLevel3SignIn signs in to a node that has `serve`'s defaults. Its parts run in order.
 func TestLevel3SignIn(t *testing.T) {
 	t.Parallel()
-	provider := startProvider(t)
-	n := harness.Attach(t, filepath.Join(t.TempDir(), "data"), harness.Level3, "--http",
-		"--oidc-issuer", provider.URL, "--oidc-client-id", providerClient, "--oidc-client-secret-file", harness.File(t, "secret", providerSecret),
-		"--oidc-ca", provider.ca).SetUp()
+	provider := harness.StartSignOn(t, providerSecret)
+	flags := append(provider.Flags(), harness.Level3, "--http", "--oidc-client-secret-file", harness.File(t, "secret", providerSecret))
+	n := harness.Attach(t, filepath.Join(t.TempDir(), "data"), flags...).SetUp()
 	n.Admin.Call("POST /agencies", harness.Fields{"name": "民政局"})
 	t.Run("CommandLine", func(t *testing.T) { signInByCommand(t, n) })
-	t.Run("SingleSignOn", func(t *testing.T) { provider.signsIn(t, n) })
+	t.Run("SingleSignOn", func(t *testing.T) { signInByProvider(t, n, provider) })
 	t.Run("Console", func(t *testing.T) { signInByBrowser(t, n) })
 	for _, secret := range []string{providerSecret, firstPassword, n.Admin.Phone.Key} {
 		if strings.Contains(n.Log(), secret) {
@@ -117,7 +116,7 @@ func signInByBrowser(t *testing.T, n *harness.Node) {
 	d.Open("/signin")
 	d.Press("使用统一身份认证登录")
 	d.Look("level3-connect")
-	d.Expect(providerUser)
+	d.Expect(harness.SignOnUser)
 	signIn("head", firstPassword, codes[0]) // the refusal did not use it up
 	d.Open("/account/factor")
 	d.Look("level3-factor")

@@ -57,6 +57,7 @@ func init() {
 			})
 		},
 	}
+	s.signIn.providerFlags(cmd.Flags())
 	cmd.Flags().StringVar(&s.dir, "data", "catalogchain-demo", "the `folder` that holds the demo's data")
 	cmd.Flags().StringVar(&s.http.Listen, "listen", "127.0.0.1:8080", "the loopback `host:port` to listen on; if the default is taken, a free port")
 	cmd.Flags().StringVar(&s.profile, "fabric", "", "a YAML `file` that names a Fabric network, which then keeps the sample for ever")

@@ -25,10 +25,8 @@ type signingIn struct {
 
 func (s *signingIn) flags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.level, "sign-in", level3, "`level3`, or basic: no second factor, approval or expiry unless the published policy asks for them")
-	flags.StringVar(&s.provider.Issuer, "oidc-issuer", "", "the `URL` of an OpenID Connect provider, for single sign-on")
-	flags.StringVar(&s.provider.ClientID, "oidc-client-id", "", "the node's client `id` there")
+	s.providerFlags(flags)
 	secretVar(flags, &s.provider.ClientSecret, "oidc-client-secret", "the node's client secret there")
-	pathVar(flags, &s.ca, "oidc-ca", "", "a PEM `file` with the provider's authority, if the system does not trust it")
 	flags.StringVar(&s.provider.ACR, "oidc-acr", "", "the authentication `class` by which the provider says that it checked two factors")
 	checked(flags, "sign-in", func(text string) error {
 		if text != level3 && text != basic {
@@ -36,6 +34,13 @@ func (s *signingIn) flags(flags *pflag.FlagSet) {
 		}
 		return nil
 	})
+}
+
+// providerFlags are enough for a client that has no secret.
+func (s *signingIn) providerFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&s.provider.Issuer, "oidc-issuer", "", "the `URL` of an OpenID Connect provider, for single sign-on")
+	flags.StringVar(&s.provider.ClientID, "oidc-client-id", "", "the node's client `id` there")
+	pathVar(flags, &s.ca, "oidc-ca", "", "a PEM `file` with the provider's authority, if the system does not trust it")
 }
 
 func (s *signingIn) config() (accounts.Config, error) {

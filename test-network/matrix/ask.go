@@ -74,7 +74,9 @@ func (w *World) Ask(c *Caller, token string, rule Rule) Answer {
 			got.Code = cmp.Or(string(problem[1]), string(problem[2]))
 		}
 	}
-	if strings.HasPrefix(response.Header.Get("Location"), "/signin") && (c.Is&Accounts == 0 || rule.Path != "/signout") {
+	// A change of password ends the session too. Only a person made for it may do that.
+	signsOut := rule.Path == "/signout" || rule.Path == "/account" && rule.Method == http.MethodPost && rule.actor != ""
+	if strings.HasPrefix(response.Header.Get("Location"), "/signin") && (c.Is&Accounts == 0 || !signsOut) {
 		got.Status = http.StatusUnauthorized
 	}
 	return got

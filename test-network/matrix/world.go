@@ -30,6 +30,8 @@ type World struct {
 	numbers  int
 	database *databases.Server
 	files    *databases.FileServer
+	signOn   *harness.SignOnProvider
+	quiet    harness.Agency
 }
 
 // Caller is one of those who try each route.
