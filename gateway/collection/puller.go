@@ -52,6 +52,10 @@ var Triggers = []string{Manual, Repair, Check, Compact, Clean}
 var ErrOtherSource = fault.Define(fault.Conflict, "task.other_source",
 	"this does not apply to a task whose source is: %s", "该任务的归集方式为“%s”，不支持此操作")
 
+// ErrCheckKey refuses a deep check of rows that cannot be paired.
+var ErrCheckKey = fault.Define(fault.Invalid, "task.check_key",
+	"a deep check compares rows by key, and the entry has no key items", "深度核对按主键比对数据行，该目录没有主键信息项")
+
 // Order asks for a run.
 type Order struct {
 	Trigger string `json:"trigger,omitempty" doc:"manual (the default), repair, check, compact or clean"`

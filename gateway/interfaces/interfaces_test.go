@@ -98,6 +98,19 @@ func (c *city) collect(t *testing.T, code, task string) string {
 	return fmt.Sprint(run.Batch.Reconciliation.Result, " ", preview.Total)
 }
 
+func TestADeepCheckSaysThatItNeedsAKey(t *testing.T) {
+	t.Parallel()
+	c := newCity(t)
+	_, in := c.offer(t, interfaces.Settings{TotalPath: "total"}, byPage)
+	code := c.Publish(c.agency, gatewaytest.Content("无主键名录", &ledgerpb.Item{Name: "k", Type: "integer"}, &ledgerpb.Item{Name: "at", Type: "datetime"}))
+	run, err := c.Collection.Trigger(t.Context(), c.agency.Cataloger, c.start(t, code, in), collection.Order{Trigger: collection.Check})
+	c.Must(err)
+	run, err = c.Collection.Wait(t.Context(), c.agency.Cataloger, run.ID, time.Minute)
+	if c.Must(err); run.Report.Failure == nil || run.Report.Failure.Code != collection.ErrCheckKey.Code {
+		t.Errorf("the check ended with %v", run.Report.Failure)
+	}
+}
+
 func TestPagingThroughAnInterface(t *testing.T) {
 	t.Parallel()
 	c := newCity(t)

@@ -93,7 +93,7 @@ func (s puller) Pull(ctx context.Context, p *collection.Pull) error {
 	case p.Period != "":
 		return collection.ErrNoPeriod.New(p.Period)
 	case p.Trigger == collection.Check && !slices.ContainsFunc(p.Items, (*ledgerpb.Item).GetKey):
-		return rules.ErrNoKey.New()
+		return collection.ErrCheckKey.New()
 	case p.Trigger == collection.Check:
 		return p.Compare(ctx, func(write func(lake.Row) error) error {
 			_, err := s.page(ctx, i, p.Items, beginning, time.Now(), func(r *payload.Record) error { return write(r.Row) })

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/platform"
@@ -81,7 +80,7 @@ func (s puller) Pull(ctx context.Context, p *collection.Pull) error {
 	case p.Trigger == collection.Clean:
 		return v.clean(ctx)
 	case p.Trigger == collection.Check && !slices.ContainsFunc(p.Items, (*ledgerpb.Item).GetKey):
-		return rules.ErrNoKey.New()
+		return collection.ErrCheckKey.New()
 	case p.Trigger == collection.Check:
 		return p.Compare(ctx, v.rows(ctx, "1 = 1"), false)
 	case p.Period != "" && !settings.reports():

@@ -25,6 +25,10 @@ func (w *World) buildCollection(name string) (string, bool) {
 			w.files = databases.SFTP(w.t)
 		}
 		return asJSON(w.files.Registration(w.build("name"))), true
+	case "keyed": // a spare entry whose item is its key
+		content := harness.PlainEntry(w.build("name"))
+		content.Items[0].Key = true
+		return w.PublishContent(w.Provider, content), true
 	case "front-table": // for any spare entry, by the method "full"
 		request := harness.Fields{"entry": w.Object("new spare"), "source": w.Object("source"), "table": "roster", "method": "full"}
 		statements := w.Provider.Cataloger.Call("POST /table-tasks/ddl", request).Text("sql")
