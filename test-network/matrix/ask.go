@@ -84,7 +84,7 @@ func (w *World) Ask(c *Caller, token string, rule Rule) Answer {
 
 func run(c *Caller, rule Rule) Answer {
 	began := time.Now()
-	result := c.User.Run(rule.body, rule.args...)
+	result := c.User.Run(rule.body, strings.Split(rule.args, separator)...)
 	got := Answer{Status: http.StatusOK, Content: []byte(result.Stdout), Took: time.Since(began)}
 	if result.Status != 0 {
 		got.Status, got.Code = http.StatusBadRequest, strings.Join(strings.Fields(result.Stderr), " ")

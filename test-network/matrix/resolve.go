@@ -39,17 +39,19 @@ func (w *World) Resolve(rule Rule) (_ Rule, err error) {
 		rule.Method, rule.Path, rule.body = parts[0], parts[1], parts[2]
 		return rule, err
 	}
+	var args []string
 	for _, word := range argument.FindAllString(rule.Request, -1) {
 		switch text := fill(strings.ReplaceAll(word, "'", "")); word[0] {
 		case '<':
 			rule.body = text[1:]
 		case '@':
 			name, content, _ := strings.Cut(text[1:], "=")
-			rule.args = append(rule.args, harness.File(w.t, name, content))
+			args = append(args, harness.File(w.t, name, content))
 		default:
-			rule.args = append(rule.args, text)
+			args = append(args, text)
 		}
 	}
+	rule.args = strings.Join(args, separator)
 	return rule, err
 }
 

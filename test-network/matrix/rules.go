@@ -50,6 +50,9 @@ const (
 	CLI     = "cli"
 )
 
+// separator is in no argument of a command.
+const separator = "\x00"
+
 // Rule says who may make one request. Everyone else must be refused.
 type Rule struct {
 	Allowed          Callers
@@ -61,7 +64,8 @@ type Rule struct {
 	actor string
 	// body is a command's standard input.
 	body string
-	args []string
+	// args are joined by separator, so that a rule can be the key of a map.
+	args string
 	// field is set in place of a rule, for a request whose answer has an object.
 	field string
 }
