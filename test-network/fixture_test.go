@@ -92,6 +92,9 @@ func (f fixture) open(t *testing.T, dir string, first bool) {
 	}
 	sharedList(t, n, n.Agency("新设机构"), 2)
 	n.Stop()
+	if log := n.Log(); strings.Contains(log, "job kind is not registered") {
+		t.Errorf("nothing takes a job that the folder's version left:\n%s", log)
+	}
 	harness.Run(t, "verify", "--data", dir, "--checkpoint", f.Checkpoint).Want(t, 0)
 }
 

@@ -88,6 +88,9 @@ func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx]) error {
 	if err == nil {
 		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 	}
+	if err == nil { // the first release may have left one, which nothing would take
+		err = driver.GetExecutor().Exec(ctx, "DELETE FROM river_job WHERE kind = 'grant.warn_of_expiry'")
+	}
 	if err != nil {
 		return fmt.Errorf("preparing the job tables: %w", err)
 	}
