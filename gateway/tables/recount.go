@@ -145,7 +145,11 @@ func (v *visit) recount(ctx context.Context, closedBefore time.Time) error {
 func (l *layout) rowHash() string {
 	names := l.quoted(l.columns)
 	if l.mysql() {
-		return "md5(concat_ws(',', quote(CAST(" + strings.Join(names, " AS BINARY)), quote(CAST(") + " AS BINARY))))"
+		// Lengths keep the values apart. MySQL's quote refuses bytes that are not text, and its later versions lack md5.
+		for i, name := range names {
+			names[i] = fmt.Sprintf("ifnull(length(CAST(%s AS BINARY)), -1), CAST(%[1]s AS BINARY)", name)
+		}
+		return "left(sha2(concat_ws(',', " + strings.Join(names, ", ") + "), 256), 32)"
 	}
 	return "md5(CAST(ROW(" + strings.Join(names, ", ") + ") AS text))"
 }

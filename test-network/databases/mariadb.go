@@ -1,7 +1,6 @@
 package databases
 
 import (
-	"context"
 	"database/sql"
 	"fmt"
 	"os"
@@ -12,26 +11,32 @@ import (
 	"github.com/catalogchain/catalogchain/test-network/need"
 )
 
-// MariaDB starts a server that lasts as long as the test, and skips the test without one.
+// mysqld, if set, is the path of MySQL's own server, which then runs in MariaDB's place.
+var mysqld = os.Getenv("CATALOGCHAIN_MYSQLD")
+
+// MariaDB starts a server with settings such as "innodb_buffer_pool_size=1G". It lasts as long as
+// the test, which is skipped without one.
 func MariaDB(t testing.TB, settings ...string) *Server {
 	t.Helper()
-	need.Program(t, "mariadb-install-db")
-	s, err := StartMariaDB(t.Context(), append([]string{"innodb_flush_log_at_trx_commit=0", "debug_no_sync=1"}, settings...)...)
-	return forTest(t, s, err)
-}
-
-// StartMariaDB starts a server with settings such as "innodb_buffer_pool_size=1G". The caller stops it.
-func StartMariaDB(ctx context.Context, settings ...string) (*Server, error) {
-	return start("mysql", func(s *Server) error {
-		s.stop = os.Kill
-		args := []string{"--no-defaults", "--datadir=" + s.path("data"), "--innodb_log_file_size=16M", "--skip-name-resolve"}
-		for _, setting := range settings {
-			args = append(args, "--"+setting)
-		}
-		if err := s.run(ctx, "mariadb-install-db", append(args, "--skip-test-db")...); err != nil {
+	server, install := locate("mariadbd", "/usr/sbin"), []string{"mariadb-install-db", "--skip-test-db"}
+	args := []string{"--no-defaults", "--skip-name-resolve", "--innodb_flush_log_at_trx_commit=0"}
+	if mysqld == "" {
+		args = append(args, "--innodb_log_file_size=16M", "--debug_no_sync=1")
+	} else {
+		server, install = mysqld, []string{mysqld, "--initialize-insecure"}
+		args = append(args, "--loose-mysqlx=0", "--sync_binlog=0")
+	}
+	need.Program(t, install[0])
+	for _, setting := range settings {
+		args = append(args, "--"+setting)
+	}
+	ctx := t.Context()
+	s, err := start("mysql", func(s *Server) error {
+		s.stop, args = os.Kill, append(args, "--datadir="+s.path("data"))
+		if err := s.run(ctx, install[0], append(args, install[1])...); err != nil {
 			return err
 		}
-		if err := s.write("init.sql", fmt.Sprintf("CREATE DATABASE %s;\nGRANT ALL ON *.* TO %s IDENTIFIED BY '%s' WITH GRANT OPTION;\n",
+		if err := s.write("init.sql", fmt.Sprintf("CREATE DATABASE %s;\nCREATE USER %s IDENTIFIED BY '%s';\nGRANT ALL ON *.* TO %[2]s WITH GRANT OPTION;\n",
 			s.Database, s.User, s.Password)); err != nil {
 			return err
 		}
@@ -43,8 +48,9 @@ func StartMariaDB(ctx context.Context, settings ...string) (*Server, error) {
 			return err
 		}
 		s.DB = sql.OpenDB(connector)
-		return s.serve(ctx, locate("mariadbd", "/usr/sbin"), append(args,
+		return s.serve(ctx, server, append(args,
 			"--bind-address="+s.Host, fmt.Sprint("--port=", s.Port), "--socket="+s.path("socket"), "--init-file="+s.path("init.sql"),
 			"--character-set-server=utf8mb4", "--ssl-cert="+s.path("cert.pem"), "--ssl-key="+s.path("key.pem"))...)
 	})
+	return forTest(t, s, err)
 }
