@@ -40,9 +40,13 @@ func init() {
 	cmd := &cobra.Command{
 		Use: "demo", Short: "Run a node with a sample city, on this machine only", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := s.checkBackupPlan(); err != nil {
+				return err
+			}
 			if !cmd.Flags().Changed("listen") && !isFree(s.http.Listen) {
 				s.http.Listen = freePort
 			}
+			s.queue.Listen = freePort // NATS's own may be another program's
 			if s.profile != "" {
 				return s.run(cmd, prepareDemo)
 			}
@@ -61,6 +65,7 @@ func init() {
 	cmd.Flags().StringVar(&s.dir, "data", "catalogchain-demo", "the `folder` that holds the demo's data")
 	cmd.Flags().StringVar(&s.http.Listen, "listen", "127.0.0.1:8080", "the loopback `host:port` to listen on; if the default is taken, a free port")
 	cmd.Flags().StringVar(&s.profile, "fabric", "", "a YAML `file` that names a Fabric network, which then keeps the sample for ever")
+	s.backupFlags(cmd.Flags())
 	root.AddCommand(cmd)
 }
 
