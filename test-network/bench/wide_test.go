@@ -27,10 +27,13 @@ const (
 var wholeCity = regexp.MustCompile(strings.Join([]string{
 	`GET /(entries|import|audit/log)/export`, `GET /open-data/catalog`, `GET /partners/\S+/catalog`,
 	`POST /compliance( |$)`, `GET /compliance/\S+/(export|print|original)`,
-	`POST /monitor/checks`, `POST /audit/checks`, `POST /backups`,
+	`POST /monitor/checks`,
 	`^(catalog export|open-data (dcat|gbt21063)|partner export|compliance (make|export|original))( |$)`,
-	`^(audit (check|export)|monitor check|backup start|verify)( |$)`,
+	`^(audit export|monitor check|verify)( |$)`,
 }, "|"))
+
+// inBackground matches such work that goes on after its answer, and so comes after all the rest.
+var inBackground = regexp.MustCompile(`^(POST /(audit/checks|backups|key-ring/\w+)|audit check|backup (start|--data)|keys (rotate|destroy))( |$)`)
 
 // wideReaders see different parts of a city. Each request that reads is made by all of them who may.
 const wideReaders = matrix.Provider | matrix.ConsumerClerk | matrix.Reviewer | matrix.Administrators
@@ -46,7 +49,7 @@ func BenchmarkWide(b *testing.B) {
 	s := survey{cities: [2]*matrix.World{small, large}, commands: commandsOf(b), outcomes: map[string]string{}}
 	stage := func(rule matrix.Rule) int {
 		switch {
-		case strings.HasPrefix(rule.Request, "POST /audit/checks"), strings.HasPrefix(rule.Request+" ", "audit check "): // which goes on in the background
+		case inBackground.MatchString(rule.Request):
 			return 3
 		case wholeCity.MatchString(rule.Request):
 			return 2

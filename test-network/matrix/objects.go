@@ -48,7 +48,7 @@ func (w *World) build(name string) string {
 	case "spare": // a published entry of the provider's
 		return strings.Replace(w.Publish(w.Provider, w.build("name")), "/", "-", 1)
 	}
-	for _, area := range []func(string) (string, bool){w.buildAccounts, w.buildCollection, w.buildSharing} {
+	for _, area := range []func(string) (string, bool){w.buildAccounts, w.buildCollection, w.buildSharing, w.buildDeliveries, w.buildCascade, w.buildOversight} {
 		if text, known := area(name); known {
 			return text
 		}

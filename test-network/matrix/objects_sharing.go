@@ -21,9 +21,7 @@ func (w *World) buildSharing(name string) (string, bool) {
 		w.database.Exec(w.t, "CREATE TABLE firms (id integer PRIMARY KEY)")
 		return asJSON(registration), true
 	case "boxable": // an entry for the sandbox
-		content := harness.PlainEntry(w.build("name"))
-		content.SharingModes = []string{"sandbox"}
-		return strings.Replace(w.PublishContent(w.Provider, content), "/", "-", 1), true
+		return w.entryFor("sandbox"), true
 	case "box-table":
 		w.Object("box-server")
 		w.Object("box-rows")
