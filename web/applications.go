@@ -25,7 +25,7 @@ func init() {
 }
 
 func showApps(r *request) error {
-	list, err := r.gw.Apps.List(r.ctx, r.who, apps.Filter{Request: r.page()})
+	list, err := r.gw.Apps.List(r.ctx, r.who, apps.Filter{Agency: r.query("agency"), Request: r.page()})
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 
 // The activity log, and auditors' requests for evidence.
 func init() {
+	areaFunctions["menuItem"] = func(*view) any { return menuItem }
 	get("/audit/log", showActivityLog)
 	get("/audit/log/export", sendActivityLog)
 	get("/audit/log/proof", sendActivityProof)
@@ -108,4 +109,10 @@ func sendEvidence(r *request) error {
 		return err
 	}
 	return r.send(server.File{Name: bundle.Filename, Write: bundle.Write})
+}
+
+// menuItem returns the label of the link under which a role finds a route, such as "GET /alerts/{id}".
+func menuItem(role, route string) string {
+	_, path, _ := strings.Cut(route, " ")
+	return menuFor(access.Principal{Role: access.Role(role)}, path).Current.Label
 }

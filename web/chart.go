@@ -31,6 +31,8 @@ type chart struct {
 	Series []series
 	// Percent marks values from 0 to 100.
 	Percent bool
+
+	lang string
 }
 
 // series has a value for each label, or NaN.
@@ -53,6 +55,7 @@ var (
 )
 
 func (v *view) chart(c chart) (template.HTML, error) {
+	c.lang = v.lang
 	svg, err := c.draw()
 	if err != nil {
 		return "", err
@@ -149,9 +152,9 @@ func roundStep(least float64) float64 {
 
 func (c chart) format(value float64) string {
 	if c.Percent {
-		return fmt.Sprint(math.Round(value*10)/10, "%")
+		return fmt.Sprint(math.Round(value*100)/100, "%")
 	}
-	return strings.Replace(charts.FormatValueHumanizeShort(value, 1, false), ".0", "", 1)
+	return measurable(formatShort(value, c.lang))
 }
 
 func chartTheme() charts.ColorPalette {

@@ -41,3 +41,22 @@ func TestAnAxisOfCountsHasNoFractions(t *testing.T) {
 		}
 	}
 }
+
+func TestChartsWriteNumbersAsTheirLanguageDoes(t *testing.T) {
+	for _, c := range []struct {
+		chart
+		value float64
+		want  string
+	}{
+		{chart{lang: "zh"}, 9000, "9,000"},
+		{chart{lang: "zh"}, 12000, "1.2万"},
+		{chart{lang: "zh"}, 3e8, "3亿"},
+		{chart{lang: "en"}, 12000, "12k"},
+		{chart{lang: "en"}, 0, "0"},
+		{chart{Percent: true}, 99.96, "99.96%"},
+	} {
+		if got := strings.ReplaceAll(c.format(c.value), filler, ""); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}

@@ -62,7 +62,7 @@ func makeCompliance(r *request) error {
 }
 
 func showCompliance(r *request) error {
-	report, err := r.gw.Compliance.Get(r.ctx, r.who, r.path("id"), compliance.Filter{Result: r.query("result"), Request: r.page()})
+	report, err := r.gw.Compliance.Get(r.ctx, r.who, r.path("id"), compliance.Filter{Result: r.query("result"), Risk: r.query("rated"), Request: r.page()})
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"sync"
 
 	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
 // The markup of these components is in templates/shared/components.html.
@@ -58,6 +60,38 @@ func (v *view) empty(key string, link ...string) (template.HTML, error) {
 	return v.execute("empty", dict("Text", key, "Link", link))
 }
 
+// noRows is empty for the list under a filter. While the filter is in use, it blames that and offers to clear it.
+func (v *view) noRows(key string, link ...string) (template.HTML, error) {
+	if len(v.narrowed) == 0 {
+		return v.empty(key, link...)
+	}
+	var cleared []any
+	for _, name := range v.narrowed {
+		cleared = append(cleared, name, "")
+	}
+	return v.empty("filter.no_match", v.address(cleared...), "filter.clear")
+}
+
+// faultKinds holds the kind of every fault, by its code.
+var faultKinds = sync.OnceValue(func() map[string]fault.Kind {
+	kinds := map[string]fault.Kind{}
+	for _, definition := range fault.Definitions() {
+		kinds[definition.Code] = definition.Kind
+	}
+	return kinds
+})
+
+// refusal puts into words why a request was refused, of which a log keeps only the fault's code.
+func (v *view) refusal(code string) (template.HTML, error) {
+	text := v.t("error.refused")
+	if kind, known := faultKinds()[code]; kind == fault.Unauthenticated {
+		text = v.t("error.unproven") // the error page's title would ask the reader to sign in
+	} else if known {
+		text = v.label("error", int(kind))
+	}
+	return v.execute("refusal", dict("Text", text, "Code", code))
+}
+
 // pageLink is one button of a pager. One with no Number stands for the pages left out.
 type pageLink struct {
 	Number, Offset int
@@ -69,14 +103,16 @@ func (v *view) pager(total int) (template.HTML, error) {
 	asked := v.page()
 	return v.execute("pager", dict(
 		"Total", total, "Limit", asked.Limit, "Limits", []int{page.DefaultLimit, 50, 100, 500},
-		"Links", pageLinks(total, asked),
+		"Links", pageLinks(total, asked), "Pages", pageCount(total, asked),
 		"HasPrevious", asked.Offset > 0, "Previous", max(asked.Offset-asked.Limit, 0),
 		"HasNext", asked.Offset+asked.Limit < total, "Next", asked.Offset+asked.Limit))
 }
 
+func pageCount(total int, asked page.Request) int { return (total + asked.Limit - 1) / asked.Limit }
+
 // pageLinks lists the first page, the last, and two on each side of the current one.
 func pageLinks(total int, asked page.Request) []pageLink {
-	last, current := (total+asked.Limit-1)/asked.Limit, asked.Offset/asked.Limit+1
+	last, current := pageCount(total, asked), asked.Offset/asked.Limit+1
 	var links []pageLink
 	for n := 1; n <= last; n++ {
 		switch {

@@ -23,6 +23,7 @@ func TestConsole(t *testing.T) {
 	t.Run("SignInStaysOnThisSite", c.testSignIn)
 	t.Run("EveryActionNeedsItsSessionsToken", c.testTokens)
 	t.Run("EveryLinkLeadsToAWholePage", c.testLinks)
+	t.Run("AFilterThatMatchesNothingCanBeCleared", c.testNoMatch)
 	t.Run("AFormSentTwiceActsOnce", c.testSentTwice)
 	t.Run("TextStaysText", c.testEscaping)
 	t.Run("AnEditKeepsWhatTheFormDoesNotShow", c.testLargestEdit)

@@ -15,7 +15,7 @@ import (
 // postForm opens a form that posts to an address; the template closes it. The flags are "upload",
 // for a form with a file, and names of classes.
 func (v *view) postForm(action string, flags ...string) (template.HTML, error) {
-	v.posted = v.problem != nil && v.form.Get("_form") == action
+	v.posted, v.filtering = v.problem != nil && v.form.Get("_form") == action, false
 	// A refused form keeps its key, since the outcome of the first try may be unknown.
 	key := v.form.Get("_key")
 	if v.values = v.form; !v.posted {
@@ -31,7 +31,7 @@ func (v *view) postForm(action string, flags ...string) (template.HTML, error) {
 // filterForm opens a form whose fields are parameters of the page's own address. It carries along
 // the parameters that it is told to keep.
 func (v *view) filterForm(keep ...string) (template.HTML, error) {
-	v.values, v.posted = v.here().Query(), false
+	v.values, v.posted, v.filtering = v.here().Query(), false, true
 	return v.execute("filter", dict("Action", v.here().Path, "Keep", append(keep, "tab", "limit")))
 }
 
@@ -74,6 +74,9 @@ type field struct {
 // Value returns the value of a field that has only one.
 func (f field) Value() string { return strings.Join(f.Values, ", ") }
 
+// Long reports whether the options are too many to look through, so that a search is offered.
+func (f field) Long() bool { return len(f.Options) > 30 }
+
 // Stray reports whether the field's value is none of its options, as with a retired category.
 func (f field) Stray() bool {
 	return f.Value() != "" && !slices.ContainsFunc(f.Options, func(o option) bool { return f.Has(o.Value) })
@@ -87,6 +90,9 @@ func (f field) Has(value string) bool { return slices.Contains(f.Values, value) 
 func (v *view) field(name, key string, arguments ...any) (field, error) {
 	v.fields++
 	f := field{ID: fmt.Sprint("field-", v.fields), Name: name, Values: v.values[name], Settings: map[string]string{}}
+	if v.filtering && f.Value() != "" {
+		v.narrowed = append(v.narrowed, name)
+	}
 	if key != "" {
 		f.Label = v.t(key)
 	}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -35,7 +36,33 @@ func formatTime(layout string) func(any) string {
 // Both languages group digits by three with a comma.
 var numberPrinter = message.NewPrinter(language.English)
 
-func formatNumber(n any) string { return numberPrinter.Sprint(n) }
+func formatNumber(n any) string {
+	if optional, ok := n.(*uint64); ok && optional != nil {
+		n = *optional
+	}
+	return numberPrinter.Sprint(n)
+}
+
+// shortUnits holds each language's units for large numbers, the largest first.
+var shortUnits = map[string][]struct {
+	size float64
+	name string
+}{
+	"zh": {{1e8, "亿"}, {1e4, "万"}},
+	"en": {{1e9, "B"}, {1e6, "M"}, {1e3, "k"}},
+}
+
+// formatShort writes a number to one decimal of its largest unit, as charts do.
+func formatShort(value float64, lang string) string {
+	name := ""
+	for _, unit := range shortUnits[lang] {
+		if value >= unit.size {
+			value, name = value/unit.size, unit.name
+			break
+		}
+	}
+	return humanize.Commaf(math.Round(value*10)/10) + name
+}
 
 // formatSize writes a count of bytes, of any integer type.
 func formatSize(bytes any) (string, error) {

@@ -52,19 +52,16 @@ func languageOf(r *http.Request) string {
 // A missing message shows as ⟦key⟧, which fails the browser tests.
 func (r *request) t(key string, pairs ...any) string {
 	data := dict(pairs...)
-	text, _ := r.messages[r.lang].Localize(&i18n.LocalizeConfig{MessageID: key, TemplateData: data, PluralCount: plural(data["Count"])})
+	config := &i18n.LocalizeConfig{MessageID: key, TemplateData: data}
+	if count := data["Count"]; count != nil {
+		// go-i18n takes a count of any integer type only as text.
+		config.PluralCount, data["Count"] = fmt.Sprint(count), formatNumber(count)
+	}
+	text, _ := r.messages[r.lang].Localize(config)
 	if text == "" {
 		return missingMark + key + "⟧"
 	}
 	return text
-}
-
-// plural gives a count of any integer type in a form that go-i18n accepts.
-func plural(count any) any {
-	if count == nil {
-		return nil
-	}
-	return fmt.Sprint(count)
 }
 
 // label translates a value: by one of the rules' vocabularies, or else as the message

@@ -46,9 +46,9 @@ func TestTemplatesKeepToTheContentSecurityPolicy(t *testing.T) {
 	}
 }
 
-// A browser breaks a date at its hyphens.
-func TestDatesInTablesStayOnOneLine(t *testing.T) {
-	bare := regexp.MustCompile(`<td>{{(when|date) [^}]*}}</td>`)
+// A browser breaks a date or an id at its hyphens.
+func TestDatesAndIDsInTablesStayOnOneLine(t *testing.T) {
+	bare := regexp.MustCompile(`<td>({{(when|date) [^}]*}}</td>|(<a [^>]*>)?{{\.(ID|Grant)}})`)
 	names, _ := fs.Glob(templateFiles, "templates/*/*.html")
 	for _, name := range names {
 		if body, _ := templateFiles.ReadFile(name); bare.Match(body) {

@@ -21,6 +21,9 @@ type view struct {
 	posted bool       // whether that form is the one that was refused
 	shown  []*fault.Error
 	fields int // written so far, for their ids
+
+	filtering bool     // whether the form being written is a list's filter
+	narrowed  []string // the filter's fields that hold a value
 }
 
 // areaFunctions holds the template functions that areas add from init.
@@ -56,13 +59,15 @@ func (v *view) functions() template.FuncMap {
 		"actor":       v.actorName,
 
 		// Components.
-		"icon":   v.icon,
-		"tag":    v.tag,
-		"digest": v.digest,
-		"tab":    v.tab,
-		"steps":  v.steps,
-		"pager":  v.pager,
-		"empty":  v.empty,
+		"icon":    v.icon,
+		"tag":     v.tag,
+		"digest":  v.digest,
+		"tab":     v.tab,
+		"steps":   v.steps,
+		"pager":   v.pager,
+		"empty":   v.empty,
+		"noRows":  v.noRows,
+		"refusal": v.refusal,
 
 		// Forms.
 		"form":     v.postForm,

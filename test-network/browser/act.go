@@ -96,8 +96,19 @@ func (b *Browser) aim(target string) chromedp.Action[chromedp.Void] {
 // Press is Click for a link or a button that loads a page. It returns the page's HTTP status.
 func (b *Browser) Press(target string) int {
 	b.t.Helper()
+	return b.load(target, b.Click)
+}
+
+// Enter is Keys for keys that load a page, with the Enter key after them.
+func (b *Browser) Enter(keys string) int {
+	b.t.Helper()
+	return b.load(keys+"\r", b.Keys)
+}
+
+func (b *Browser) load(target string, act func(string)) int {
+	b.t.Helper()
 	call[chromedp.Void](b, "markLeft")
-	b.Click(target)
+	act(target)
 	var status int
 	b.waitUntil("the page after "+target, func() bool {
 		// This fails while one page gives way to the next.

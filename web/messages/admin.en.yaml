@@ -6,7 +6,6 @@ admin.enabled: "{{.Name}} is enabled."
 admin.import: Import
 admin.import_now: Import
 admin.imported: "Imported: {{.Created}} new, {{.Updated}} changed, {{.Unchanged}} unchanged."
-admin.no_match: Nothing matches. Try fewer words, or remove a filter.
 admin.node: Node
 admin.keeper: Kept by
 admin.code: Code

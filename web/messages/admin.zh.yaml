@@ -6,7 +6,6 @@ admin.enabled: 已启用“{{.Name}}”。
 admin.import: 批量导入
 admin.import_now: 导入
 admin.imported: 导入完成：新增 {{.Created}} 个，更新 {{.Updated}} 个，未变 {{.Unchanged}} 个。
-admin.no_match: 没有符合条件的记录。请减少关键词或取消筛选条件。
 admin.node: 所属节点
 admin.keeper: 维护节点
 admin.code: 代码

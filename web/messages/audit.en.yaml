@@ -8,7 +8,7 @@ audit.nodes: Nodes
 audit.retired: retired
 audit.activity: Latest changes
 audit.last_event: Last event
-audit.code: Trace an entry by its code
+audit.code: Trace an entry
 audit.kind.entry: Entries
 audit.kind.task: Collection tasks
 audit.kind.grant: Grants

@@ -8,7 +8,7 @@ audit.nodes: 节点
 audit.retired: 已退出
 audit.activity: 最新动态
 audit.last_event: 最近事件
-audit.code: 按目录代码溯源
+audit.code: 目录溯源
 audit.kind.entry: 目录
 audit.kind.task: 归集任务
 audit.kind.grant: 共享授权

@@ -69,3 +69,11 @@ nav.sharing: Sharing
 nav.network: Connections
 nav.oversight: Oversight
 app.working: Working… Keep this page open.
+filter.no_match: Nothing matches. Try fewer words, or remove a filter.
+filter.clear: Clear the filters
+error.refused: Refused
+pager.go: Go to page
+finder.search: Type part of a name
+finder.none: No such choice. Try fewer words.
+finder.entry: Name, pinyin or code
+error.unproven: Not authenticated

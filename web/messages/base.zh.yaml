@@ -69,3 +69,11 @@ nav.sharing: 数据共享
 nav.network: 级联对接
 nav.oversight: 考核监测
 app.working: 正在处理，请不要关闭本页…
+filter.no_match: 没有符合条件的记录。请减少关键词或取消筛选条件。
+filter.clear: 清除筛选条件
+error.refused: 已拒绝
+pager.go: 跳至页码
+finder.search: 输入名称或简称
+finder.none: 没有符合的选项，请减少关键词。
+finder.entry: 名称、拼音或代码
+error.unproven: 认证失败

@@ -2,7 +2,6 @@ grant.grants: Grants
 grant.grant: Grant
 grant.title: Grant {{.ID}}
 grant.number: Number
-grant.entry_code: Entry code
 grant.provider: Provider
 grant.consumer: Consumer
 grant.items: Items
@@ -175,3 +174,4 @@ terms.onward_no: Not allowed
 terms.onward_choice: The data may go into thematic entries, and so on to third parties
 terms.onward_hint: This needs the provider's consent, which it can take back.
 terms.onward_wish: The applicant asks for this.
+grant.to_decision: Decide

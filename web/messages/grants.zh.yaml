@@ -2,7 +2,6 @@ grant.grants: 共享授权
 grant.grant: 共享授权
 grant.title: 共享授权 {{.ID}}
 grant.number: 编号
-grant.entry_code: 目录编码
 grant.provider: 提供方
 grant.consumer: 使用方
 grant.items: 信息项
@@ -175,3 +174,4 @@ terms.onward_no: 不允许
 terms.onward_choice: 可用于主题目录，并经其向第三方提供
 terms.onward_hint: 须经提供方同意，提供方可随时撤回同意。
 terms.onward_wish: 申请方希望获得此项同意。
+grant.to_decision: 去办理

@@ -5,7 +5,7 @@ task.new: New task
 task.start: Start the task
 task.started: The task has started. Upload its first file.
 task.none: No tasks here. A cataloger starts one on a published data entry.
-task.entry_hint: One of your agency's published data entries
+task.entry_hint: One of your agency's published data entries. Type part of its name to find it.
 task.source: Source
 task.mode: Update
 task.mode_hint: Replace puts each file in place of all the data. Merge updates rows by key and adds new ones. Append only adds rows.

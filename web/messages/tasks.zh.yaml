@@ -5,7 +5,7 @@ task.new: 新建任务
 task.start: 发起任务
 task.started: 任务已发起，请上传数据文件。
 task.none: 暂无归集任务。经办人可为已发布的数据目录发起任务。
-task.entry_hint: 本部门已发布的数据目录
+task.entry_hint: 本部门已发布的数据目录，可输入名称查找。
 task.source: 归集方式
 task.mode: 更新方式
 task.mode_hint: 全量替换：每个文件取代全部数据；按主键合并：更新已有行并加入新行；追加：只加入新行。

@@ -72,6 +72,17 @@ addEventListener("pageshow", () => all("button[aria-busy]").forEach((b) => b.rem
 
 on("change", ".filter select", (select) => select.form.requestSubmit());
 
+// Enter in a pager's box goes to that page, or to the nearest one that there is.
+on("keydown", "[data-pages]", (box, event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  const wanted = parseInt(box.value.normalize("NFKC"), 10);
+  if (Number.isNaN(wanted)) return box.select();
+  const address = new URL(box.dataset.list, location);
+  address.searchParams.set("offset", (Math.min(Math.max(wanted, 1), box.dataset.pages) - 1) * box.dataset.limit);
+  location.assign(address);
+});
+
 // Bulk selection: buttons marked data-needs-selection wait for a row. Shift selects a range.
 // A whole page selected offers the box "everything", which stands for the rest of the list too.
 function showSelection(form) {

@@ -1,19 +1,3 @@
-
-// latest returns a function that fetches part of a page after a pause in typing, and drops any
-// answer that a later request has overtaken.
-function latest(show) {
-  let timer, current;
-  return (address) => {
-    clearTimeout(timer);
-    current = address;
-    timer = setTimeout(async () => {
-      const response = await fetch(address).catch(() => null);
-      const html = response?.ok && !response.redirected ? await response.text() : "";
-      if (address === current) show(html);
-    }, 200);
-  };
-}
-
 // A list of the agency's entries follows what is typed in its fields.
 for (const list of all("datalist[data-own]")) {
   const search = latest((html) => {
@@ -39,37 +23,20 @@ for (const field of all("[data-chips]")) {
   };
   const addTyped = () => input.value.split(/[,，、;；]/).map((tag) => tag.trim()).filter(Boolean).forEach((tag) => add(tag, tag));
 
-  field.addEventListener("keydown", (event) => {
+  input.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
-    const choices = candidates && !candidates.hidden ? all("button", candidates) : [];
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step) (choices[choices.indexOf(event.target) + step] ?? input).focus();
-    else if (event.target !== input) return;
-    else if (event.key === "Enter") candidates ? choices[0]?.click() : addTyped();
-    else if (event.key === "Backspace" && !input.value) all(".chip", field).at(-1)?.remove();
-    else return;
+    if (event.key === "Backspace" && !input.value) all(".chip", field).at(-1)?.remove();
+    if (event.key !== "Enter") return;
     event.preventDefault();
+    if (!candidates) addTyped();
   });
 
   if (!candidates) {
     input.addEventListener("change", addTyped);
     continue;
   }
-  const search = latest((html) => {
-    candidates.innerHTML = html;
-    candidates.hidden = !html || !field.contains(document.activeElement);
-  });
-  for (const type of ["input", "click"]) {
-    input.addEventListener(type, () => search(`/entries/pick?${field.dataset.pick}&q=${encodeURIComponent(input.value)}`));
-  }
-  candidates.addEventListener("mousedown", (event) => event.preventDefault());
-  candidates.addEventListener("click", ({ target }) => {
-    const choice = target.closest("button");
-    if (choice) add(choice.value, choice.dataset.label);
-    input.focus();
-    candidates.hidden = true;
-  });
-  field.addEventListener("focusout", ({ relatedTarget }) => (candidates.hidden ||= !field.contains(relatedTarget)));
+  const search = offerEntries(field, field.dataset.pick, (choice) => add(choice.value, choice.dataset.label));
+  for (const type of ["input", "click"]) input.addEventListener(type, () => search(input.value));
 }
 
 for (const form of all(".entry-form")) {
