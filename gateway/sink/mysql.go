@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 
 	"github.com/catalogchain/catalogchain/gateway/lake"
 )
@@ -15,29 +16,38 @@ import (
 // delivery sends all rows again.
 func (l *load) mySQL(ctx context.Context, rows Rows) error {
 	sum := sha256.Sum256([]byte(l.name))
-	filled, old := l.name, l.Qualify(fmt.Sprintf("catalogchain_old_%x", sum[:6]))
+	filled, spare, old := l.name, fmt.Sprintf("catalogchain_new_%x", sum[:6]), l.Qualify(fmt.Sprintf("catalogchain_old_%x", sum[:6]))
 	var before, after []string
+	var err error
 	if l.alter != nil {
-		var err error
 		if before, after, err = l.alterMySQL(ctx); err != nil {
 			return err
 		}
 	}
-	start := append(before, "START TRANSACTION")
-	if l.fresh {
-		filled = fmt.Sprintf("catalogchain_new_%x", sum[:6])
-		create, err := l.createMySQL(ctx, filled)
-		if err != nil {
-			return err
-		}
-		start = append([]string{"DROP TABLE IF EXISTS " + l.Qualify(filled) + ", " + old, create}, start...)
-	} else if !l.record.Changes {
+	create := func(structure Structure, comment string) []string {
+		var statement string
+		statement, err = l.createMySQL(ctx, spare, structure, comment)
+		return []string{"DROP TABLE IF EXISTS " + l.Qualify(spare) + ", " + old, statement, "START TRANSACTION"}
+	}
+	start, sentKeys := []string{"START TRANSACTION"}, ""
+	switch {
+	case l.fresh:
+		filled, start = spare, create(l.structure, l.comment)
+	case l.record.Changes:
+	case l.structure.Columns().Keyed():
+		// Rows are updated in place, as in PostgreSQL. A temporary table for their keys would take a further privilege.
+		sentKeys, start = l.Qualify(spare), create(slices.DeleteFunc(slices.Clone(l.structure), func(c Column) bool { return !c.Key }), "")
+		after = append(after, "DROP TABLE "+sentKeys)
+	default:
 		start = append(start, "DELETE FROM "+l.Qualify(filled))
 	}
-	if err := l.Exec(ctx, start...); err != nil {
+	if err != nil {
 		return err
 	}
-	if err := l.writeMySQL(ctx, l.Qualify(filled), rows); err != nil {
+	if err := l.Exec(ctx, append(before, start...)...); err != nil {
+		return err
+	}
+	if err := l.writeMySQL(ctx, l.Qualify(filled), sentKeys, rows); err != nil {
 		return err
 	}
 	held, err := l.count(ctx, filled)
@@ -56,16 +66,16 @@ func (l *load) mySQL(ctx context.Context, rows Rows) error {
 	}
 }
 
-func (l *load) createMySQL(ctx context.Context, name string) (string, error) {
+func (l *load) createMySQL(ctx context.Context, name string, structure Structure, comment string) (string, error) {
 	// utf8mb4_bin would take "a" and "a " for one key.
 	collation, err := l.Value(ctx, "SELECT collation_name FROM information_schema.collations WHERE collation_name IN ('utf8mb4_nopad_bin', 'utf8mb4_0900_bin')")
-	types := l.structure.sqlTypes(true)
-	columns := l.structure.join(", ", func(i int, c *Column) string { return l.defineMySQL(c, types[i]) })
-	if key := l.structure.fields(l.kind, true); key != "" {
+	types := structure.sqlTypes(true)
+	columns := structure.join(", ", func(i int, c *Column) string { return l.defineMySQL(c, types[i]) })
+	if key := structure.fields(l.kind, true); key != "" {
 		columns += ", PRIMARY KEY (" + key + ")"
 	}
 	return fmt.Sprintf("CREATE TABLE %s (%s) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = %s COMMENT = %s",
-		l.Qualify(name), columns, l.Quote(cmp.Or(collation, "utf8mb4_bin")), l.literal(l.comment)), err
+		l.Qualify(name), columns, l.Quote(cmp.Or(collation, "utf8mb4_bin")), l.literal(comment)), err
 }
 
 func (l *load) defineMySQL(c *Column, sqlType string) string {
@@ -75,13 +85,17 @@ func (l *load) defineMySQL(c *Column, sqlType string) string {
 // statement gathers rows between a head and a tail.
 type statement struct {
 	head, tail string
+	onlyKey    bool
 	rows       []byte
 }
 
-func (l *load) writeMySQL(ctx context.Context, table string, rows Rows) error {
+// writeMySQL applies the rows. Given an empty table for their keys, it also deletes every row that is not among them.
+func (l *load) writeMySQL(ctx context.Context, table, sentKeys string, rows Rows) error {
+	key := l.structure.fields(l.kind, true)
 	put := &statement{head: "INSERT INTO " + table + " (" + l.structure.fields(l.kind, false) + ") VALUES "}
-	gone := &statement{head: "DELETE FROM " + table + " WHERE (" + l.structure.fields(l.kind, true) + ") IN (", tail: ")"}
-	if l.record.Changes {
+	gone := &statement{head: "DELETE FROM " + table + " WHERE (" + key + ") IN (", tail: ")", onlyKey: true}
+	sent := &statement{head: "INSERT INTO " + sentKeys + " VALUES ", onlyKey: true}
+	if !l.fresh {
 		put.tail = " ON DUPLICATE KEY UPDATE " + l.structure.join(", ", func(_ int, c *Column) string {
 			return fmt.Sprintf("%[1]s = VALUES(%[1]s)", l.Quote(c.Field))
 		})
@@ -94,32 +108,44 @@ func (l *load) writeMySQL(ctx context.Context, table string, rows Rows) error {
 		s.rows = s.rows[:0]
 		return l.Exec(ctx, sql)
 	}
+	statements := map[lake.Op][]*statement{lake.Put: {put}, lake.Delete: {gone}}
+	if sentKeys != "" {
+		statements[lake.Put] = []*statement{put, sent}
+	}
 	for row, err := range rows {
 		if err != nil {
 			return err
 		}
-		s := put
-		if row.Op == lake.Delete {
-			s = gone
-		}
-		if s.rows = l.appendTuple(append(s.rows, ','), row); len(s.rows) >= chunkSize {
-			if err := run(s); err != nil {
-				return err
+		l.rows++
+		for _, s := range statements[row.Op] {
+			if s.rows = l.appendTuple(append(s.rows, ','), row, s.onlyKey); len(s.rows) >= chunkSize {
+				if err := run(s); err != nil {
+					return err
+				}
 			}
 		}
 	}
-	if err := run(gone); err != nil {
-		return err
+	for _, s := range []*statement{gone, put, sent} {
+		if err := run(s); err != nil {
+			return err
+		}
 	}
-	return run(put)
+	if sentKeys == "" {
+		return nil
+	}
+	return l.Exec(ctx, "DELETE FROM "+table+" WHERE NOT EXISTS (SELECT 1 FROM "+sentKeys+" sent WHERE "+l.structure.join(" AND ", func(_ int, c *Column) string {
+		if !c.Key {
+			return ""
+		}
+		return fmt.Sprintf("sent.%s = %s.%[1]s", l.Quote(c.Field), table)
+	})+")")
 }
 
-func (l *load) appendTuple(b []byte, row *lake.Row) []byte {
-	l.rows++
+func (l *load) appendTuple(b []byte, row *lake.Row, onlyKey bool) []byte {
 	b = append(b, '(')
 	for i, value := range row.Values {
 		switch c := &l.structure[i]; {
-		case row.Op == lake.Delete && !c.Key:
+		case onlyKey && !c.Key:
 			continue
 		case value.Null:
 			b = append(b, "NULL"...)

@@ -11,34 +11,37 @@ func (l *load) postgres(ctx context.Context, rows Rows) error {
 	if err := l.Exec(ctx, "BEGIN"); err != nil {
 		return err
 	}
-	table, held := l.Qualify(l.name), ""
-	into := table + " (" + l.structure.fields(l.kind, false) + ")"
-	var err error
-	switch {
-	case l.fresh:
-		held, err = l.createPostgres(ctx, rows)
-	case !l.record.Changes: // TRUNCATE would keep readers out, and show an earlier snapshot an empty table
-		start := []string{"DELETE FROM " + table}
-		if l.alter != nil {
-			start = append(l.alterPostgres(), start...)
-		}
-		if err = l.Exec(ctx, start...); err == nil {
-			held, err = l.copy(ctx, into, "", len(l.structure), false, rows)
-		}
-	default:
-		if l.structure.Columns().Keyed() {
-			err = l.mergePostgres(ctx, rows)
-		} else {
-			_, err = l.copy(ctx, into, "", len(l.structure), false, rows)
-		}
-		if err == nil {
-			held, err = l.count(ctx, l.name)
-		}
+	fill := l.changePostgres
+	if l.fresh {
+		fill = l.createPostgres
 	}
+	held, err := fill(ctx, rows)
 	if err != nil {
 		return err
 	}
 	return l.finish(ctx, held)
+}
+
+// changePostgres works on the table that is there, and gives the count of its rows.
+func (l *load) changePostgres(ctx context.Context, rows Rows) (string, error) {
+	table, keyed := l.Qualify(l.name), l.structure.Columns().Keyed()
+	var start []string
+	if l.alter != nil {
+		start = l.alterPostgres()
+	}
+	if !keyed && !l.record.Changes { // TRUNCATE would keep readers out, and show an earlier snapshot an empty table
+		start = append(start, "DELETE FROM "+table)
+	}
+	err := l.Exec(ctx, start...)
+	if err == nil && keyed {
+		err = l.mergePostgres(ctx, rows)
+	} else if err == nil {
+		_, err = l.copy(ctx, table+" ("+l.structure.fields(l.kind, false)+")", "", len(l.structure), false, rows)
+	}
+	if err != nil {
+		return "", err
+	}
+	return l.count(ctx, l.name)
 }
 
 // createPostgres makes and fills the table, and gives the count of its rows.
@@ -90,7 +93,8 @@ func (l *load) cascade() string {
 	return ""
 }
 
-// mergePostgres updates rows in place, so that columns which the consumer has added keep their values.
+// mergePostgres updates rows in place, also when all come again, so that the consumer's own columns
+// keep their values and its foreign keys see no deletion.
 func (l *load) mergePostgres(ctx context.Context, rows Rows) error {
 	const changes = "pg_temp.catalogchain_changes"
 	table, types := l.Qualify(l.name), l.structure.sqlTypes(false)
@@ -110,7 +114,11 @@ func (l *load) mergePostgres(ctx context.Context, rows Rows) error {
 		})
 	}
 	same := pairs(" AND ", "t.", true)
-	statements := []string{"ANALYZE " + changes, fmt.Sprintf("DELETE FROM %s t USING %s n WHERE n.gone AND %s", table, changes, same)}
+	gone := "DELETE FROM %s t USING %s n WHERE n.gone AND %s"
+	if !l.record.Changes {
+		gone = "DELETE FROM %s t WHERE NOT EXISTS (SELECT 1 FROM %s n WHERE %s)"
+	}
+	statements := []string{"ANALYZE " + changes, fmt.Sprintf(gone, table, changes, same)}
 	if set := pairs(", ", "", false); set != "" {
 		statements = append(statements, fmt.Sprintf("UPDATE %s t SET %s FROM %s n WHERE NOT n.gone AND %s", table, set, changes, same))
 	}

@@ -132,7 +132,7 @@ func TestTables(t *testing.T) {
 	databases.Each(t, func(t *testing.T, db *databases.Server) {
 		seal, _ := sink.NewSeal([32]byte{7}, identity.Recipient())
 		for name, test := range map[string]func(*consumer){"values": everyValueArrives, "changes": changesAreWholeOrNothing, "columns": columnsComeAndGoInPlace,
-			"foreign": othersTablesAreLeftAlone, "stalled": aStalledServerIsGivenUp} {
+			"again": allRowsAgainKeepWhatTheConsumerAdded, "foreign": othersTablesAreLeftAlone, "stalled": aStalledServerIsGivenUp} {
 			t.Run(name, func(t *testing.T) { test(&consumer{T: t, db: db, name: "表_" + name, seal: seal, identity: identity}) })
 		}
 	})
@@ -248,6 +248,26 @@ func columnsComeAndGoInPlace(c *consumer) {
 	// Another type, or another key, takes a new table.
 	deliver(sink.Structure{k, column("w", lake.Text), mark}, "a", "二", "it's")
 	deliver(sink.Structure{k, key(w), mark}, "a", "3", "it's")
+}
+
+func allRowsAgainKeepWhatTheConsumerAdded(c *consumer) {
+	c.structure = sink.Structure{key(column("k", lake.Integer)), column("v", lake.Text), key(column("part", lake.Text))}
+	_, err := c.load(false, nil, row(lake.Put, "1", "旧", "a"), row(lake.Put, "2", "旧", "a"), row(lake.Put, "3", "旧", "a"))
+	c.must(err)
+	c.db.Exec(c, fmt.Sprintf(`ALTER TABLE %s ADD mine integer; UPDATE %[1]s SET mine = k * 10; CREATE TABLE notes_on_rows AS SELECT k, part FROM %[1]s;
+		ALTER TABLE notes_on_rows ADD FOREIGN KEY (k, part) REFERENCES %[1]s (k, part) ON DELETE CASCADE`, c.name))
+	c.structure = append(c.structure, column("w", lake.Text))
+	_, err = c.load(false, nil, row(lake.Put, "1", "新", "a", "x"), row(lake.Put, "3", "旧", "A", "x"), row(lake.Put, "4", "新", "a", "x"))
+	c.must(err)
+	c.holds(2)
+	var mine, notes int
+	c.must(c.db.DB.QueryRowContext(c.Context(), `SELECT sum(mine), (SELECT sum(k) FROM notes_on_rows) FROM `+c.name).Scan(&mine, &notes))
+	if mine != 10 || notes != 1 {
+		c.Errorf("the consumer's column sums to %d and its notes to %d, though just the first row stayed", mine, notes)
+	}
+	_, err = c.load(false, nil)
+	c.must(err)
+	c.holds(3)
 }
 
 func (c *consumer) asOf() (delivery string) {
