@@ -86,7 +86,7 @@ linters:
             - {pkg: github.com/gin-gonic/gin, desc: use cases know nothing of HTTP}
         stores:
           list-mode: lax
-          files: ["${base-path}/gateway/{access,cluster,durable,index,jobs,keys,lake,ledger,notes,page,platform,s3,search,store,tabular,wait}/**", "!$test"]
+          files: ["${base-path}/gateway/{access,cluster,durable,index,jobs,keys,lake,ledger,notes,page,platform,recent,s3,search,store,tabular,wait}/**", "!$test"]
           allow:
             - github.com/catalogchain/catalogchain/gateway/access
             - github.com/catalogchain/catalogchain/gateway/cluster
@@ -98,6 +98,7 @@ linters:
             - github.com/catalogchain/catalogchain/gateway/ledger
             - github.com/catalogchain/catalogchain/gateway/notes
             - github.com/catalogchain/catalogchain/gateway/page
+            - github.com/catalogchain/catalogchain/gateway/recent
             - github.com/catalogchain/catalogchain/gateway/search
             - github.com/catalogchain/catalogchain/gateway/store
             - github.com/catalogchain/catalogchain/gateway/tabular

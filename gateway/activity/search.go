@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -8,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/page"
@@ -78,16 +81,35 @@ func (s *Service) query(ctx context.Context, who access.Principal, f Filter) (q 
 			return q, err
 		}
 	}
-	// An entry's code has a slash in a record's key, and a dash in a path.
-	fold := func(text string) string { return strings.ReplaceAll(strings.ToLower(text), "/", "-") }
-	if text := fold(strings.TrimSpace(f.Text)); text+f.Kind != "" {
-		has := func(value string) bool { return strings.Contains(fold(value), text) }
-		q.KeepName = f.Kind + " " + text
+	if text := appendFolded(nil, strings.TrimSpace(f.Text)); len(text) > 0 || f.Kind != "" {
+		var folded []byte
+		has := func(value string) bool {
+			folded = appendFolded(folded[:0], value)
+			return bytes.Contains(folded, text)
+		}
+		q.KeepName = f.Kind + " " + string(text)
 		q.Keep = func(l trail.Line) bool {
 			return l.Details[atKind] == cmp.Or(f.Kind, l.Details[atKind]) && (has(l.Refusal) || has(l.Subject) || slices.ContainsFunc(l.Details, has))
 		}
 	}
 	return q, s.drain(ctx)
+}
+
+// appendFolded evens out case, and the slash of an entry's code in a record's key with its dash in a path.
+func appendFolded(to []byte, text string) []byte {
+	for _, c := range text {
+		switch {
+		case c >= utf8.RuneSelf:
+			to = utf8.AppendRune(to, unicode.ToLower(c))
+		case c == '/':
+			to = append(to, '-')
+		case 'A' <= c && c <= 'Z':
+			to = append(to, byte(c-'A'+'a'))
+		default:
+			to = append(to, byte(c))
+		}
+	}
+	return to
 }
 
 // Lines pages the log, newest first. Each line has been checked against its anchor.

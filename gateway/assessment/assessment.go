@@ -18,6 +18,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/gateway/recent"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -40,13 +41,12 @@ type Service struct {
 	*platform.Platform
 	agencies *agencies.Service
 	calendar *calendar.Service
-	courses  *kept[map[string][]index.Day]
-	asks     *kept[calendar.Calendar]
+	counted  *recent.Cache[recent.Question, byAgency]
 }
 
-// New returns the service. Call it before the ledger client starts.
+// New returns the service.
 func New(p *platform.Platform, a *agencies.Service, c *calendar.Service) *Service {
-	return &Service{p, a, c, keep(p.Index, changesCourse, sameIdleDays), keep(p.Index, changesAsk, calendar.Calendar.SameDays)}
+	return &Service{p, a, c, recent.New[recent.Question, byAgency](4 << 20)}
 }
 
 // Query chooses a period, and whom to assess.

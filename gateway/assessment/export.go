@@ -61,42 +61,48 @@ func (s *Service) Export(ctx context.Context, who access.Principal, q Query, lan
 		}
 		return []cell{{say("Rank", "排名"), rank}, {kind, cmp.Or(r.Name, say("Total", "合计").In(language))}}
 	}
-	var byAgency, byDistrict, byMonth [][]cell
-	for _, r := range append(a.all, a.Total) {
-		byAgency = append(byAgency, slices.Concat(lead(r, say("Agency", "部门")), []cell{{say("District", "所属区域"), r.District}}, r.cells()))
+	agency := func(r Row) []cell {
+		return slices.Concat(lead(r, say("Agency", "部门")), []cell{{say("District", "所属区域"), r.District}}, r.cells())
 	}
-	for _, r := range append(a.Districts, a.Total) {
-		byDistrict = append(byDistrict, append(lead(r, say("District", "区域")), r.cells()...))
-	}
-	for _, m := range a.Months {
-		byMonth = append(byMonth, append([]cell{{say("Month", "月份"), m.Month}}, activity(m.Batches, m.Reconciliation, m.Quality, m.Provided, m.Used)...))
+	district := func(r Row) []cell { return append(lead(r, say("District", "区域")), r.cells()...) }
+	month := func(m Month) []cell {
+		return append([]cell{{say("Month", "月份"), m.Month}}, activity(m.Batches, m.Reconciliation, m.Quality, m.Provided, m.Used)...)
 	}
 	return fmt.Sprintf("%s_%s_%s.xlsx", say("assessment", "考核评估").In(language), a.From, a.To), func(to io.Writer) error {
 		w := tabular.NewWorkbook(to)
 		return cmp.Or(
-			writeSheet(w, say("Agencies", "部门"), byAgency, language), writeSheet(w, say("Districts", "区域"), byDistrict, language),
-			writeSheet(w, say("Months", "月度"), byMonth, language), w.Close())
+			writeSheet(w, say("Agencies", "部门"), append(a.all, a.Total), agency, language),
+			writeSheet(w, say("Districts", "区域"), append(a.Districts, a.Total), district, language),
+			writeSheet(w, say("Months", "月度"), a.Months, month, language), w.Close())
 	}, nil
 }
 
 // writeSheet takes its headings from the first row, which every sheet has.
-func writeSheet(w *tabular.Workbook, name fault.Text, rows [][]cell, language string) error {
+func writeSheet[T any](w *tabular.Workbook, name fault.Text, rows []T, cells func(T) []cell, language string) error {
 	var columns []tabular.Column
-	for _, c := range rows[0] {
+	for _, c := range cells(rows[0]) {
 		_, text := c.value.(string)
 		columns = append(columns, tabular.Column{Name: c.heading.In(language), Number: !text})
 	}
-	err := w.AddSheet(name.In(language), columns)
+	err, texts := w.AddSheet(name.In(language), columns), make([]string, len(columns))
 	for _, row := range rows {
-		texts := make([]string, len(row))
-		for i, c := range row {
-			if figure, optional := c.value.(*float64); !optional {
-				texts[i] = fmt.Sprint(c.value)
-			} else if figure != nil {
-				texts[i] = strconv.FormatFloat(*figure, 'f', -1, 64)
-			}
+		for i, c := range cells(row) {
+			texts[i] = c.text()
 		}
 		err = cmp.Or(err, w.Write(texts))
 	}
 	return err
+}
+
+func (c cell) text() string {
+	switch value := c.value.(type) {
+	case int64:
+		return strconv.FormatInt(value, 10)
+	case *float64:
+		if value == nil {
+			return ""
+		}
+		return strconv.FormatFloat(*value, 'f', -1, 64)
+	}
+	return fmt.Sprint(c.value)
 }

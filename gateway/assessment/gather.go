@@ -11,6 +11,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/agencies"
 	"github.com/catalogchain/catalogchain/gateway/calendar"
 	"github.com/catalogchain/catalogchain/gateway/index"
+	"github.com/catalogchain/catalogchain/gateway/recent"
 	"github.com/catalogchain/catalogchain/gateway/store"
 )
 
@@ -19,6 +20,35 @@ type book struct {
 	agencies []agencies.Agency
 	pages    map[string]*counts // by agency; nil for one that is not asked for
 	months   map[index.Day]*index.Tally
+}
+
+// byAgency has the counts of each agency that the ledger names, before any merger.
+type byAgency map[string]*counts
+
+const countsBytes = 300 // of one agency
+
+func (b byAgency) of(agency string) *counts {
+	c := b[agency]
+	if c == nil {
+		c = new(counts)
+		b[agency] = c
+	}
+	return c
+}
+
+// recall spares a pass over the index while its inputs stay the same.
+func (s *Service) recall(p period, count func(byAgency) error, inputs ...any) (byAgency, error) {
+	asked := recent.Ask(p.first, p.last, index.DayOf(p.now), inputs)
+	counted, known := s.counted.Get(asked)
+	if known {
+		return counted, nil
+	}
+	counted = byAgency{}
+	err := count(counted)
+	if err == nil {
+		s.counted.Put(asked, counted, len(counted)*countsBytes)
+	}
+	return counted, err
 }
 
 func (s *Service) gather(ctx context.Context, b *book, p period) error {
@@ -30,10 +60,8 @@ func (s *Service) gather(ctx context.Context, b *book, p period) error {
 	if err != nil {
 		return err
 	}
-	entries, entriesErr := s.courses.get(p, idle, func(all byAgency) error { return all.entries(s.Index, p, idle) })
-	replies, repliesErr := s.asks.get(p, days, func(all byAgency) error {
-		return s.Index.Asks(func(ask index.Ask) { all.reply(ask, p, days) })
-	})
+	entries, entriesErr := s.recall(p, func(all byAgency) error { return all.entries(s.Index, p, idle) }, "courses", s.Index.CourseEdits(), idle)
+	replies, repliesErr := s.recall(p, func(all byAgency) error { return all.replies(s.Index, p, days) }, "asks", s.Index.AskEdits(), days)
 	for _, counted := range []byAgency{entries, replies} {
 		for agency, c := range counted {
 			if page := b.pages[agency]; page != nil {
@@ -156,14 +184,26 @@ func (b *book) tallies(x *index.Index, p period) error {
 // longestWait is more days than any number of working days allowed can take.
 const longestWait = 90
 
+func (b byAgency) replies(x *index.Index, p period, days calendar.Calendar) error {
+	dues := map[[2]int]time.Time{} // many asks share one, and counting working days is slow
+	due := func(since time.Time, allowed int) time.Time {
+		term := [2]int{int(index.DayOf(since)), allowed}
+		if dues[term].IsZero() {
+			dues[term] = days.Due(since, allowed)
+		}
+		return dues[term]
+	}
+	return x.Asks(func(ask index.Ask) { b.reply(ask, p, due) })
+}
+
 // reply counts an ask in the period in which it was answered or fell due, whichever came first. One
 // that was withdrawn in time does not count.
-func (b byAgency) reply(ask index.Ask, p period, days calendar.Calendar) {
+func (b byAgency) reply(ask index.Ask, p period, due func(time.Time, int) time.Time) {
 	since := time.UnixMilli(ask.Since)
 	if day := index.DayOf(since); day > p.last || day < p.first-longestWait {
 		return
 	}
-	decided := days.Due(since, ask.Days)
+	decided := due(since, ask.Days)
 	inTime := ask.Ended != 0 && ask.Ended <= decided.UnixMilli()
 	if inTime {
 		decided = time.UnixMilli(ask.Ended)

@@ -92,7 +92,7 @@ func TestAReplyCountsWhenItIsGivenOrFallsDue(t *testing.T) {
 		"late since last time": {index.Ask{Since: at("2026-02-02"), Days: 1, Ended: at("2026-03-02"), Answered: true}, share{}},
 	} {
 		b := byAgency{"": {}}
-		if b.reply(test.ask, p, calendar.Of()); b[""].replies != test.want {
+		if b.reply(test.ask, p, calendar.Of().Due); b[""].replies != test.want {
 			t.Errorf("%s: got %+v, want %+v", name, b[""].replies, test.want)
 		}
 	}

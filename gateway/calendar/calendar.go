@@ -3,7 +3,6 @@
 package calendar
 
 import (
-	"maps"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/platform"
@@ -31,9 +30,6 @@ func Of(years ...Year) Calendar {
 	}
 	return c
 }
-
-// SameDays reports whether two calendars set the same days.
-func (c Calendar) SameDays(other Calendar) bool { return maps.Equal(c.worked, other.worked) }
 
 // Date is the day that an instant falls on, as 2030-12-31.
 func Date(at time.Time) string { return at.In(platform.Zone).Format(time.DateOnly) }

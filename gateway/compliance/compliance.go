@@ -9,8 +9,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
@@ -23,6 +21,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/monitor"
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/gateway/recent"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/store"
 )
@@ -52,13 +51,13 @@ type Service struct {
 	platform *platform.Platform
 	inbox    *inbox.Service
 	sources  Sources
-	lastRead atomic.Pointer[decoded]
-	digests  sync.Map // of the documents that have been read, by their notes
+	reports  *recent.Cache[string, *decoded] // by id
+	digests  *recent.Cache[string, string]   // of the documents that have been read, by their notes
 }
 
 // New returns the service. Call it before the jobs start.
 func New(p *platform.Platform, i *inbox.Service, sources Sources) *Service {
-	s := &Service{platform: p, inbox: i, sources: sources}
+	s := &Service{p, i, sources, recent.New[string, *decoded](reportsBudget), recent.New[string, string](1 << 20)}
 	jobs.Handle(p.Jobs, s.tendJob)
 	p.Jobs.Every(time.Hour, tendArgs{})
 	return s

@@ -6,6 +6,11 @@ import (
 	"slices"
 )
 
+const (
+	reportsBudget = 64 << 20
+	grantBytes    = 1500 // of one in a report
+)
+
 // decoded spares each page of a report the reading of all its grants. Its digest is held against the
 // ledger every time. Readers share it, and change nothing in it.
 type decoded struct {
@@ -22,7 +27,7 @@ type excerpt struct {
 }
 
 func (s *Service) report(ctx context.Context, id string) (*decoded, Anchor, error) {
-	if last := s.lastRead.Load(); last != nil && last.ID == id {
+	if last, known := s.reports.Get(id); known {
 		if anchor, err := s.checked(ctx, id); err != nil || anchor.Digest == last.digest {
 			return last, anchor, err
 		}
@@ -42,7 +47,7 @@ func (s *Service) report(ctx context.Context, id string) (*decoded, Anchor, erro
 	for party, e := range d.agencies {
 		d.agencies[party] = excerpt{e.grants, summarize(nil, copies(e.grants))}
 	}
-	s.lastRead.Store(d)
+	s.reports.Put(id, d, min(len(d.grants)*grantBytes, reportsBudget/2)) // the largest need it most
 	return d, anchor, nil
 }
 

@@ -124,13 +124,14 @@ func (s *Service) text(ctx context.Context, id string) (text, sum string, err er
 	}
 	text, err = s.platform.Notes.Text(ctx, note)
 	if text == "" && ctx.Err() == nil {
-		s.digests.Delete(note)
+		s.digests.Drop(note)
+		s.reports.Drop(id)
 		return "", "", ErrAltered.New(id).Because(err)
 	} else if err != nil {
 		return "", "", err
 	}
 	sum = digest(text)
-	s.digests.Store(note, sum)
+	s.digests.Put(note, sum, len(note)+len(sum))
 	return text, sum, nil
 }
 
@@ -158,8 +159,7 @@ func (s *Service) checked(ctx context.Context, id string) (Anchor, error) {
 	if err != nil {
 		return Anchor{}, err
 	}
-	known, _ := s.digests.Load(note)
-	if sum, ok := known.(string); ok && held {
+	if sum, known := s.digests.Get(note); known && held {
 		return s.check(ctx, id, sum)
 	}
 	_, anchor, err := s.original(ctx, id)

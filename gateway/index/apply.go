@@ -93,6 +93,8 @@ func (x *Index) Extend(header *common.BlockHeader, items []Item) error {
 	if err := x.commit(&u, items); err != nil {
 		return err
 	}
+	x.courseEdits.Add(u.courseEdits)
+	x.askEdits.Add(u.askEdits)
 	for _, work := range x.after {
 		work(u.changes, head.Height)
 	}
@@ -136,6 +138,8 @@ type update struct {
 	figures map[string][]byte // likewise
 	counts  map[string]int    // what the block adds to each list and group
 	changes []Change
+
+	courseEdits, askEdits uint64
 }
 
 // An unindexed batch only appends to memory, which cannot fail.

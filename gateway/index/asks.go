@@ -61,6 +61,7 @@ func (u *update) addAsk(item Item) error {
 		value = append(append(value, byte(a.Days), answered, byte(len(a.Agency))), a.Agency...)
 	}
 	u.setFigure(key, value)
+	u.askEdits++
 	return err
 }
 
@@ -72,6 +73,9 @@ func decodeAsks(b []byte, asks []Ask) []Ask {
 	}
 	return asks
 }
+
+// AskEdits is to Asks what CourseEdits is to Courses.
+func (x *Index) AskEdits() uint64 { return x.askEdits.Load() }
 
 // Asks visits every ask.
 func (x *Index) Asks(visit func(Ask)) error {

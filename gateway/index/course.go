@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math/bits"
@@ -94,6 +95,9 @@ func (x *Index) Courses(visit func(*Course)) error {
 	})
 }
 
+// CourseEdits goes up once Courses would give something else. A reader takes it first.
+func (x *Index) CourseEdits() uint64 { return x.courseEdits.Load() }
+
 func (c *Course) encode() (b []byte) {
 	put := func(numbers ...int) {
 		for _, n := range numbers {
@@ -185,7 +189,10 @@ func (u *update) addCourse(item Item) error {
 		}
 		c.Standings = append(slices.DeleteFunc(c.Standings, func(s Standing) bool { return s.From == next.From }), next)
 	}
-	u.setFigure(key, c.encode())
+	if encoded := c.encode(); !bytes.Equal(encoded, stored) {
+		u.setFigure(key, encoded)
+		u.courseEdits++
+	}
 	return err
 }
 

@@ -59,8 +59,10 @@ type Index struct {
 	db   *pebble.DB
 	head atomic.Pointer[Head]
 
-	records memory[*current] // by ledger key
-	groups  memory[[]member] // by prefix
+	records *memory[*current] // by ledger key
+	groups  *memory[[]member] // by prefix
+
+	courseEdits, askEdits atomic.Uint64
 
 	before []func([]Change) error
 	after  []func([]Change, uint64)
@@ -87,7 +89,7 @@ func Open(dir string, log *slog.Logger, tuning ...func(*pebble.Options)) (*Index
 	if err != nil {
 		return nil, unusable(dir, err)
 	}
-	x := &Index{db: db}
+	x := &Index{db: db, records: newMemory[*current](), groups: newMemory[[]member]()}
 	var head Head
 	if value, err := get(db, headKey); err != nil {
 		return nil, errors.Join(unusable(dir, err), db.Close())
@@ -111,6 +113,8 @@ func (x *Index) Head() Head { return *x.head.Load() }
 
 // Reset empties the index.
 func (x *Index) Reset() error {
+	defer x.courseEdits.Add(1)
+	defer x.askEdits.Add(1)
 	defer x.records.change(nil)()
 	defer x.groups.change(nil)()
 	x.head.Store(&Head{Format: format})

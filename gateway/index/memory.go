@@ -3,12 +3,14 @@ package index
 import (
 	"iter"
 	"sync"
+	"sync/atomic"
+
+	"github.com/catalogchain/catalogchain/gateway/recent"
 )
 
 const (
-	// memoryBudget is about how many bytes each half of a memory holds.
-	memoryBudget = 16 << 20
-	// overhead is what a key or a row takes beside its text.
+	memoryBudget = 32 << 20
+	// overhead is what a row or a record takes beside its text.
 	overhead = 160
 	// decodedTimes is how much a record takes with its decoded form, against its bytes alone.
 	decodedTimes = 4
@@ -16,82 +18,49 @@ const (
 
 // memory keeps what was lately read from the database, until a block changes it.
 type memory[T any] struct {
-	mu sync.Mutex
+	values *recent.Cache[string, remembered[T]]
+
+	mu sync.Mutex // held to change values or era
 	// era goes up before and after each write, so it is odd during one.
-	era uint64
-	// When recent is full it becomes older, and what was not used since the last time is dropped.
-	recent, older map[string]remembered[T]
-	size          int
+	era atomic.Uint64
 }
 
 type remembered[T any] struct {
 	value T
-	size  int
 	era   uint64
 }
 
-// now gives the era. A reader takes it before it looks at the database.
-func (m *memory[T]) now() uint64 {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.era
+func newMemory[T any]() *memory[T] {
+	return &memory[T]{values: recent.New[string, remembered[T]](memoryBudget)}
 }
+
+// now gives the era. A reader takes it before it looks at the database.
+func (m *memory[T]) now() uint64 { return m.era.Load() }
 
 // recall returns a value that has not changed since an era, or else what load gives with its size.
 func (m *memory[T]) recall(key string, era uint64, load func() (T, int, error)) (T, error) {
-	if held, found := m.find(key); found && held.era <= era {
+	if held, found := m.values.Get(key); found && held.era <= era {
 		return held.value, nil
 	}
 	value, size, err := load()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if size += len(key) + overhead; err == nil && era == m.era && era%2 == 0 && size <= memoryBudget {
-		m.put(key, remembered[T]{value, size, era})
+	if err == nil && era == m.now() && era%2 == 0 {
+		m.values.Put(key, remembered[T]{value, era}, len(key)+size)
 	}
 	return value, err
-}
-
-func (m *memory[T]) find(key string) (remembered[T], bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	held, found := m.recent[key]
-	if !found {
-		if held, found = m.older[key]; found {
-			m.put(key, held)
-		}
-	}
-	return held, found
-}
-
-func (m *memory[T]) put(key string, held remembered[T]) {
-	m.drop(key)
-	if m.recent == nil || m.size+held.size > memoryBudget {
-		m.recent, m.older, m.size = map[string]remembered[T]{}, m.recent, 0
-	}
-	m.recent[key] = held
-	m.size += held.size
-}
-
-func (m *memory[T]) drop(key string) {
-	m.size -= m.recent[key].size
-	delete(m.recent, key)
-	delete(m.older, key)
 }
 
 // change forgets the keys that a write is about to change, or given nil all, and takes nothing in until done is called.
 func (m *memory[T]) change(keys iter.Seq[string]) (done func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.era++; keys == nil {
-		m.recent, m.older, m.size = nil, nil, 0
-	} else if len(m.recent)+len(m.older) > 0 {
+	if m.era.Add(1); keys == nil {
+		m.values.Clear()
+	} else {
 		for key := range keys {
-			m.drop(key)
+			m.values.Drop(key)
 		}
 	}
-	return func() {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		m.era++
-	}
+	return func() { m.era.Add(1) }
 }

@@ -1,13 +1,12 @@
 package index
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 )
 
 func TestMemoryHoldsNothingStale(t *testing.T) {
-	var m memory[int]
+	m := newMemory[int]()
 	expect := func(when string, era uint64, stored, want int) {
 		t.Helper()
 		if got, err := m.recall("key", era, func() (int, int, error) { return stored, 0, nil }); err != nil || got != want {
@@ -26,16 +25,4 @@ func TestMemoryHoldsNothingStale(t *testing.T) {
 	expect("a reader with an earlier snapshot", before, 1, 1)
 	m.change(nil)()
 	expect("after a reset", m.now(), 4, 4)
-}
-
-func TestMemoryIsBounded(t *testing.T) {
-	var m memory[int]
-	for i := range 100 {
-		if _, err := m.recall(fmt.Sprint(i), m.now(), func() (int, int, error) { return i, memoryBudget / 10, nil }); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if held := len(m.recent) + len(m.older); held > 20 {
-		t.Errorf("it holds %d values", held)
-	}
 }

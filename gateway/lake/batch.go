@@ -18,6 +18,7 @@ type Batch struct {
 
 	lake *Lake
 	dir  string
+	skip int64 // rows at the start that a reader need not be given
 }
 
 // Batch opens the batch that a ledger record describes.
@@ -57,6 +58,15 @@ func (b *Batch) Record() *ledgerpb.Batch {
 // Damage ends the sequence with ErrDamaged, and every row before that is sound.
 func (b *Batch) Rows(ctx context.Context, view View) iter.Seq2[*Row, error] {
 	return eachRow(func(use func(*Row) error) error { return b.scanRows(ctx, view, false, use) })
+}
+
+// Tail streams the end of the Raw view: at least so many rows, if it has them. It spares the decoding of the blocks before.
+func (b *Batch) Tail(ctx context.Context, rows int) iter.Seq2[*Row, error] {
+	end := *b
+	if len(b.Views[Raw]) == 1 { // otherwise the runs interleave
+		end.skip = int64(b.Received) - int64(rows)
+	}
+	return end.Rows(ctx, Raw)
 }
 
 // Copy writes the plain bytes of one of the manifest's files, checking them on the way.

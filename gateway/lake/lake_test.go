@@ -162,6 +162,24 @@ func TestEveryValueComesBackAsItWasReceived(t *testing.T) {
 	}
 }
 
+func TestATailEndsWithTheLastRows(t *testing.T) {
+	l := newLake(t, tinyLimits)
+	rows := make([]Row, 200)
+	for i := range rows {
+		rows[i].Values = []Value{{Text: fmt.Sprint(i)}}
+	}
+	batch := l.write(Spec{Mode: Append, Columns: Columns{{Name: "n", Type: Text}}}, rows)
+	all, err := collect(batch.Rows(t.Context(), Raw))
+	check(t, err)
+	for wanted := 1; wanted < 220; wanted += 3 {
+		got, err := collect(batch.Tail(t.Context(), wanted))
+		check(t, err)
+		if len(got) < min(wanted, len(all)) || len(got) >= wanted+tinyLimits.blockRows || !reflect.DeepEqual(got, all[len(all)-len(got):]) {
+			t.Fatalf("the last %d rows: got %d", wanted, len(got))
+		}
+	}
+}
+
 func TestCreateRefusesWhatCouldHarmABatch(t *testing.T) {
 	l := newLake(t, tinyLimits)
 	columns := Columns{{Name: "a", Type: Text}}

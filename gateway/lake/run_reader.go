@@ -21,11 +21,12 @@ type runReader struct {
 	failure      error // set before ready is closed
 
 	// These belong to the goroutine that reads the files.
-	batch *Batch
-	read  func(column int) bool
-	work  func(*reading) error
-	made  int
-	group [][]byte // each column's bytes in the row group at hand
+	batch  *Batch
+	read   func(column int) bool
+	work   func(*reading) error
+	made   int
+	passed int64    // rows
+	group  [][]byte // each column's bytes in the row group at hand
 }
 
 // reading is one block on its way out of a file.
@@ -101,6 +102,11 @@ func (r *runReader) readFile(ctx context.Context, file File) error {
 			return chunks.blame(err)
 		}
 		for _, stored := range pages {
+			if r.batch.skip > 0 {
+				if r.passed += int64(stored[len(r.batch.Columns)+positionColumn].NumRows); r.passed <= r.batch.skip {
+					continue
+				}
+			}
 			block, err := r.vacant(ctx, kinds)
 			if err != nil {
 				return err

@@ -1,6 +1,9 @@
 package search
 
-import "math/bits"
+import (
+	"math/bits"
+	"runtime"
+)
 
 // A gram is the hash of something small that a text contains. Pairs are taken by sound, so that one
 // signature serves both Chinese and pinyin.
@@ -119,11 +122,24 @@ func (c *column) find(p pattern, among *docSet, found func(i int, t text)) {
 		if maybe == 0 {
 			continue
 		}
-		for maybe = p.sift(&c.blocks[n], maybe); maybe != 0; maybe &= maybe - 1 {
+		maybe = p.sift(&c.blocks[n], maybe)
+		for c.fetch(n, maybe); maybe != 0; maybe &= maybe - 1 {
 			i := n<<6 | bits.TrailingZeros64(maybe)
 			if t := c.at(i); p.in(t) {
 				found(i, t)
 			}
 		}
 	}
+}
+
+// fetch reads both ends of some of a block's texts. A broad search mostly waits for memory, and
+// these reads, unlike the comparisons, all wait at once.
+func (c *column) fetch(block int, texts uint64) {
+	var sum byte
+	for ; texts != 0; texts &= texts - 1 {
+		if t := c.at(block<<6 | bits.TrailingZeros64(texts)); len(t) > 0 {
+			sum += t[0] + t[len(t)-1]
+		}
+	}
+	runtime.KeepAlive(sum)
 }

@@ -4,13 +4,15 @@
 // signatures that rule out most texts, 64 at a time; what is left is compared with the query, so
 // results are exact. Item names, keywords and providers repeat, so a segment stores and matches each
 // once. A full segment never changes again, except that its documents die; writes move the survivors
-// of a worn segment forward a few at a time, which bounds memory without a pause. Each segment
-// remembers its part of recent results until it changes.
+// of a worn segment forward a few at a time, which bounds memory without a pause. Each segment's
+// part of recent results is remembered until it changes.
 package search
 
 import (
 	"slices"
 	"sync"
+
+	"github.com/catalogchain/catalogchain/gateway/recent"
 )
 
 // Doc is what is searched of one entry.
@@ -41,6 +43,7 @@ type Index struct {
 	sealed []*segment
 	open   *segment
 	places map[string]place
+	memo   *recent.Cache[recent.Question, outcome]
 }
 
 type place struct {
@@ -50,7 +53,7 @@ type place struct {
 
 // New returns an empty index.
 func New() *Index {
-	return &Index{open: newSegment(), places: map[string]place{}}
+	return &Index{open: newSegment(), places: map[string]place{}, memo: recent.New[recent.Question, outcome](memoBudget)}
 }
 
 // Len returns the number of documents.

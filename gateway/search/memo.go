@@ -1,70 +1,68 @@
 package search
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"sync"
+	"weak"
+
+	"github.com/catalogchain/catalogchain/gateway/recent"
 )
 
-// These bound what one segment remembers to under two megabytes.
+// Sizes in bytes.
 const (
-	memoAnswers = 64
-	memoHits    = 250 // in one answer
-	memoCounts  = 2000
+	memoBudget  = 32 << 20
+	answerBytes = 200
+	hitBytes    = 32
+	countBytes  = 8
 )
 
-// question identifies all that an answer depends on, apart from the segment.
-type question [sha256.Size]byte
-
-func questionOf(parts ...any) question { return sha256.Sum256(fmt.Appendf(nil, "%#v", parts)) }
-
-// answer is one segment's part of a result. It is shared, and must not be changed.
+// answer is one segment's part of a result.
 type answer struct {
 	total  int
 	hits   []hit // best first
 	counts []labelCount
+
+	// bar is what the segments before it had set. The hits that fall short of it are left out.
+	bar bar
+	// These are numbers of the segment's documents. None comes back to life, so every change shows in them.
+	added, alive int
 }
 
 type labelCount struct{ label, n int32 }
 
-// memo keeps a segment's answers for as long as its documents stay the same. A write touches few
-// segments, so a question that was asked before costs little more than those.
-type memo struct {
-	mu      sync.Mutex
-	answers map[question]remembered
+// outcome is the answer of all segments to one question.
+type outcome struct {
+	total  int
+	hits   []hit
+	counts map[string][]Count
+	// parts keeps no segment in memory that compaction has dropped.
+	parts map[weak.Pointer[segment]]answer
 }
 
-// remembered has the numbers of documents added and alive. None comes back to life, so every change shows in them.
-type remembered struct {
-	answer
-	added, alive int
-}
-
-// recall returns the answer for the live documents, and works it out if it is not remembered.
-func (s *segment) recall(q question, live *docSet, work func() answer) answer {
-	m, added, alive := s.memo, len(s.IDs), live.len()
-	m.mu.Lock()
-	old, known := m.answers[q]
-	m.mu.Unlock()
-	if known && old.added == added && old.alive == alive {
-		return old.answer
-	}
-	a := work()
-	if len(a.hits) <= memoHits && len(a.counts) <= memoCounts {
-		m.keep(q, remembered{a, added, alive})
-	}
-	return a
-}
-
-func (m *memo) keep(q question, r remembered) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	delete(m.answers, q)
-	for other := range m.answers { // in no particular order
-		if len(m.answers) < memoAnswers {
-			break
+// ask gives an outcome that others share. For each segment that has changed since the question was last asked,
+// work offers its hits to own, and gives its total and counts. A write touches few segments.
+func (x *Index) ask(q recent.Question, size int, work func(s *segment, live *docSet, own *top) answer) outcome {
+	earlier, _ := x.memo.Get(q)
+	o, best := outcome{parts: make(map[weak.Pointer[segment]]answer, len(earlier.parts))}, top{size: size}
+	var counted []segmentCounts
+	changed, bytes := false, 0
+	x.visit(func(s *segment, live *docSet) {
+		added, alive, key := len(s.IDs), live.len(), weak.Make(s)
+		a, known := earlier.parts[key]
+		if !known || a.added != added || a.alive != alive || a.bar.above(best.bar) {
+			own := top{size: size, bar: best.bar}
+			a, changed = work(s, live, &own), true
+			a.hits, a.bar, a.added, a.alive = trimmed(own.best()), best.bar, added, alive
 		}
-		delete(m.answers, other)
+		best.merge(a.hits)
+		o.parts[key], o.total, counted = a, o.total+a.total, append(counted, segmentCounts{s.Labels, a.counts})
+		bytes += answerBytes + len(a.hits)*hitBytes + len(a.counts)*countBytes
+	})
+	if !changed && len(o.parts) == len(earlier.parts) {
+		return earlier
 	}
-	m.answers[q] = r
+	o.hits, o.counts = trimmed(best.best()), sumCounts(counted)
+	for _, values := range o.counts {
+		bytes += len(values) * hitBytes
+	}
+	x.memo.Put(q, o, bytes+len(o.hits)*hitBytes)
+	return o
 }

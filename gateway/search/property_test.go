@@ -300,3 +300,22 @@ func TestDamagedSnapshotsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestHitsThatWereLeftOutComeBack(t *testing.T) {
+	x := New()
+	for id := range segmentDocs + 2 {
+		x.Apply([]Doc{{ID: fmt.Sprint(id), Name: "法人", Audience: []string{"public"}, Facets: []Facet{{"level", "data"}}, Order: int64(id)}}, nil)
+	}
+	q := Query{Text: "法人", Audience: []string{"public"}, Count: []string{"level"}, Limit: 2}
+	for last := segmentDocs + 1; last > segmentDocs-2; last-- {
+		want := Result{last + 1, []string{fmt.Sprint(last), fmt.Sprint(last - 1)}, map[string][]Count{"level": {{"data", last + 1}}}}
+		for range 2 {
+			got, _ := x.Search(q)
+			if !reflect.DeepEqual(got, want) {
+				t.Fatalf("got %v, want %v", got, want)
+			}
+			got.IDs[0], got.Counts["level"][0].N = "", 0 // a result is its caller's own
+		}
+		x.Apply(nil, want.IDs[:1])
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/catalogchain/catalogchain/gateway/recent"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
@@ -70,38 +71,43 @@ func (x *Index) Search(q Query) (Result, error) {
 		return Result{}, err
 	}
 	offset, limit := min(max(q.Offset, 0), math.MaxInt32/2), min(max(q.Limit, 0), math.MaxInt32/2)
-	r := &run{Query: q, words: words}
+	size := 0
 	if limit > 0 {
-		r.top.size = offset + limit
+		size = offset + limit
 	}
-	result, best, byFacet := Result{Counts: map[string][]Count{}}, top{size: r.top.size}, map[string]map[string]int{}
-	for _, name := range q.Count {
-		byFacet[name] = map[string]int{}
-	}
-	asked := questionOf("search", q.Text, q.Audience, q.Filters, q.Count, q.Sort, best.size)
-	x.visit(func(s *segment, live *docSet) {
-		part := s.recall(asked, live, func() answer { return r.search(s, live) })
-		result.Total += part.total
-		best.merge(part.hits)
-		for _, c := range part.counts {
-			l := &s.Labels[c.label]
-			byFacet[l.Name][l.Value] += int(c.n)
-		}
-	})
-
-	hits := best.best()
-	for _, h := range hits[min(offset, len(hits)):] {
+	r := &run{Query: q, words: words}
+	o := x.ask(recent.Ask("search", q.Text, q.Audience, q.Filters, q.Count, q.Sort, size), size, r.search)
+	result := Result{Total: o.total, Counts: map[string][]Count{}}
+	for _, h := range o.hits[min(offset, len(o.hits)):] {
 		result.IDs = append(result.IDs, h.id)
 	}
-	for name, values := range byFacet {
-		counts := make([]Count, 0, len(values))
-		for value, n := range values {
-			counts = append(counts, Count{value, n})
-		}
-		slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(b.N-a.N, strings.Compare(a.Value, b.Value)) })
-		result.Counts[name] = counts
+	for _, name := range q.Count {
+		result.Counts[name] = append([]Count{}, o.counts[name]...)
 	}
 	return result, nil
+}
+
+type segmentCounts struct {
+	labels []label
+	counts []labelCount
+}
+
+// sumCounts lists each facet's values, commonest first.
+func sumCounts(parts []segmentCounts) map[string][]Count {
+	sums := map[label]int{}
+	for _, part := range parts {
+		for _, c := range part.counts {
+			sums[part.labels[c.label]] += int(c.n)
+		}
+	}
+	byFacet := map[string][]Count{}
+	for l, n := range sums {
+		byFacet[l.Name] = append(byFacet[l.Name], Count{l.Value, n})
+	}
+	for _, counts := range byFacet {
+		slices.SortFunc(counts, func(a, b Count) int { return cmp.Or(b.N-a.N, strings.Compare(a.Value, b.Value)) })
+	}
+	return byFacet
 }
 
 func parse(query string) ([]word, error) {
@@ -120,7 +126,6 @@ type run struct {
 	Query
 	words   []word
 	matcher matcher
-	top     top
 	counts  []labelCount
 	tally   []int32 // by label of the present segment
 }
@@ -131,7 +136,7 @@ type nearMiss struct {
 	docs  docSet
 }
 
-func (r *run) search(s *segment, docs *docSet) answer {
+func (r *run) search(s *segment, docs *docSet, best *top) answer {
 	visible := s.labelled(label{Audience: true}, r.Audience)
 	docs.and(&visible)
 	misses := r.filter(s, docs)
@@ -151,23 +156,23 @@ func (r *run) search(s *segment, docs *docSet) answer {
 		misses[i].docs.and(&matched)
 		r.count(s, &misses[i].docs, misses[i].facet)
 	}
-	if r.top.size > 0 {
-		r.offer(s, docs)
+	if best.size > 0 {
+		r.offer(s, docs, best)
 	}
-	return answer{docs.len(), r.top.take(), slices.Clone(r.counts)}
+	return answer{total: docs.len(), counts: slices.Clone(r.counts)}
 }
 
-func (r *run) offer(s *segment, docs *docSet) {
-	offer, sorted := func(doc int) bool { return r.top.offer(0, s.Orders[doc], &s.IDs[doc]) }, s.byOrder
+func (r *run) offer(s *segment, docs *docSet, best *top) {
+	offer, sorted := func(doc int) bool { return best.offer(0, s.Orders[doc], &s.IDs[doc]) }, s.byOrder
 	if r.Sort == ByID {
-		offer, sorted = func(doc int) bool { return r.top.offer(0, 0, &s.IDs[doc]) }, s.byID
+		offer, sorted = func(doc int) bool { return best.offer(0, 0, &s.IDs[doc]) }, s.byID
 	} else if r.Sort == ByRelevance && len(r.words) > 0 {
 		for doc := range docs.descending {
-			r.top.offer(r.matcher.rank(s, doc), s.Orders[doc], &s.IDs[doc])
+			best.offer(r.matcher.rank(s, doc), s.Orders[doc], &s.IDs[doc])
 		}
 		return
 	}
-	if sorted == nil || docs.len() <= r.top.size {
+	if sorted == nil || docs.len() <= best.size {
 		// Later documents tend to be newer and to have later ids, so this raises the bar early.
 		order := docs.descending
 		if r.Sort == ByID {
@@ -178,8 +183,8 @@ func (r *run) offer(s *segment, docs *docSet) {
 		}
 		return
 	}
-	room := r.top.size
-	for _, doc := range sorted() {
+	room := best.size
+	for _, doc := range sorted {
 		if docs.has(int(doc)) {
 			if room--; !offer(int(doc)) || room == 0 {
 				return

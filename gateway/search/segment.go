@@ -3,7 +3,6 @@ package search
 import (
 	"slices"
 	"strings"
-	"sync"
 )
 
 const (
@@ -77,17 +76,16 @@ type segment struct {
 	HasLabel  relation
 
 	dead     int
-	memo     *memo
 	termIDs  map[string]uint16 // dropped when the segment is sealed
 	labelIDs map[label]uint16
-	// Once it is sealed, these give its documents as a query without words sorts them.
-	byOrder, byID func() []uint16
+	// Once it is sealed, these have its documents as a query without words sorts them.
+	byOrder, byID []uint16
 }
 
 func newSegment() *segment {
 	return &segment{
 		Names: column{layout: nameLayout}, Abstracts: column{layout: abstractLayout}, Terms: column{layout: termLayout},
-		termIDs: map[string]uint16{}, labelIDs: map[label]uint16{}, memo: &memo{answers: map[question]remembered{}},
+		termIDs: map[string]uint16{}, labelIDs: map[label]uint16{},
 	}
 }
 
@@ -166,7 +164,7 @@ func (s *segment) wear() float64 { return float64(s.dead) / float64(len(s.IDs)) 
 
 func (s *segment) columns() []*column { return []*column{&s.Names, &s.Abstracts, &s.Terms} }
 
-// seal packs the segment. From here on only Live, dead and memo change.
+// seal packs the segment. From here on only Live and dead change.
 func (s *segment) seal() {
 	s.IDs, s.Orders, s.Items, s.TermKinds = trimmed(s.IDs), trimmed(s.Orders), trimmed(s.Items), trimmed(s.TermKinds)
 	for _, c := range s.columns() {
@@ -179,15 +177,13 @@ func (s *segment) seal() {
 	s.byID = s.sorted(func(doc uint16) hit { return hit{id: s.IDs[doc]} })
 }
 
-func (s *segment) sorted(as func(doc uint16) hit) func() []uint16 {
-	return sync.OnceValue(func() []uint16 {
-		docs := make([]uint16, len(s.IDs))
-		for i := range docs {
-			docs[i] = uint16(i)
-		}
-		slices.SortFunc(docs, func(a, b uint16) int { return compareHits(as(a), as(b)) })
-		return docs
-	})
+func (s *segment) sorted(as func(doc uint16) hit) []uint16 {
+	docs := make([]uint16, len(s.IDs))
+	for i := range docs {
+		docs[i] = uint16(i)
+	}
+	slices.SortFunc(docs, func(a, b uint16) int { return compareHits(as(a), as(b)) })
+	return docs
 }
 
 // labelled returns the documents that have any of the values, as labels otherwise equal to like.

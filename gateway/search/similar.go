@@ -3,6 +3,8 @@ package search
 import (
 	"math"
 	"strings"
+
+	"github.com/catalogchain/catalogchain/gateway/recent"
 )
 
 const (
@@ -25,17 +27,15 @@ func (x *Index) Similar(name string, items []string, audience []string, limit in
 	if limit <= 0 {
 		return nil
 	}
-	l, best := newLikeness(name, items), top{size: limit}
-	asked := questionOf("similar", name, items, audience, limit)
-	x.visit(func(s *segment, live *docSet) {
-		best.merge(s.recall(asked, live, func() answer {
-			visible := s.labelled(label{Audience: true}, audience)
-			visible.and(live)
-			return answer{hits: l.closest(s, &visible, limit)}
-		}).hits)
-	})
+	l := newLikeness(name, items)
+	work := func(s *segment, live *docSet, own *top) answer {
+		visible := s.labelled(label{Audience: true}, audience)
+		visible.and(live)
+		l.offer(s, &visible, own)
+		return answer{}
+	}
 	var matches []Match
-	for _, h := range best.best() {
+	for _, h := range x.ask(recent.Ask("similar", name, items, audience, limit), limit, work).hits {
 		matches = append(matches, Match{h.id, float64(h.rank) / scoreSteps})
 	}
 	return matches
@@ -67,10 +67,10 @@ func newLikeness(name string, items []string) *likeness {
 // pairsIn counts a text's character pairs. A lone character counts as one.
 func pairsIn(t text) int { return max(t.len()-1, min(t.len(), 1)) }
 
-// closest returns the best of a segment's documents. It reads only the names that could be among them.
-func (l *likeness) closest(s *segment, docs *docSet, limit int) []hit {
+// offer reads only the names of those documents that could be among the best.
+func (l *likeness) offer(s *segment, docs *docSet, best *top) {
 	l.compare(s, docs)
-	best, candidates := top{size: limit}, l.candidates(docs)
+	candidates := l.candidates(docs)
 	for doc := range candidates.descending {
 		name, items := s.Names.at(doc), l.sharedItems.of(doc)
 		rank := func(pairs int) (uint32, bool) {
@@ -84,7 +84,6 @@ func (l *likeness) closest(s *segment, docs *docSet, limit int) []hit {
 			best.offer(exact, s.Orders[doc], &s.IDs[doc])
 		}
 	}
-	return best.take()
 }
 
 func (l *likeness) compare(s *segment, docs *docSet) {

@@ -72,7 +72,8 @@ func Read(r io.Reader) (*Index, error) {
 		return nil, fmt.Errorf("%w: %w", ErrSnapshot, err)
 	}
 	last := len(segments) - 1
-	x := &Index{open: newSegment(), sealed: segments[:last:last], places: make(map[string]place, last*segmentDocs)}
+	x := New()
+	x.sealed, x.places = segments[:last:last], make(map[string]place, last*segmentDocs)
 	for _, s := range x.sealed {
 		for doc := range s.Live.ascending {
 			x.places[s.IDs[doc]] = place{s, doc}

@@ -2,38 +2,18 @@ package trail
 
 import (
 	"context"
-	"fmt"
-	"sync"
 
 	"github.com/catalogchain/catalogchain/gateway/page"
+	"github.com/catalogchain/catalogchain/gateway/recent"
 )
 
-// maxFitCounts bounds the memory that fitCounts takes.
-const maxFitCounts = 200_000
+// fitCounts has, by part, how many lines fit a search. A sealed part never changes.
+type fitCounts map[string]int
 
-// fitCounts remembers how many of a part's lines fit a search. A sealed part never changes.
-type fitCounts struct {
-	mu     sync.Mutex
-	counts map[fit]int
-}
-
-type fit struct{ search, part string }
-
-func (c *fitCounts) get(f fit) (count int, known bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	count, known = c.counts[f]
-	return count, known
-}
-
-func (c *fitCounts) set(f fit, count int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.counts == nil || len(c.counts) == maxFitCounts {
-		c.counts = map[fit]int{}
-	}
-	c.counts[f] = count
-}
+const (
+	fitsBudget = 64 << 20
+	fitBytes   = 64 // for one part
+)
 
 // kept is Lines for a query with Keep. A part that has been counted is read again only for the page.
 func (l *Log) kept(ctx context.Context, q Query) (page.Of[Line], error) {
@@ -41,23 +21,23 @@ func (l *Log) kept(ctx context.Context, q Query) (page.Of[Line], error) {
 	if err != nil {
 		return page.Of[Line]{}, err
 	}
-	r, search := q.Clamp(), fmt.Sprintf("%q %#v %t", q.KeepName, q.Subjects, q.Refused)
-	found := page.Gather[Line](r)
+	r, asked := q.Clamp(), recent.Ask(q.KeepName, q.Subjects, q.Refused, q.From.Unix(), q.Until.Unix())
+	earlier, _ := l.fits.Get(asked)
+	found, counts := page.Gather[Line](r), make(fitCounts, len(parts))
 	for _, part := range parts {
 		before := found.Total
-		if count, known := l.fits.get(fit{search, part}); known && (count == 0 || found.Full() || before+count <= r.Offset) {
+		if count, known := earlier[part]; known && (count == 0 || found.Full() || before+count <= r.Offset) {
 			found.Total += count
-			continue
-		}
-		err := l.eachIn(ctx, part, q, func(line Line) error {
+		} else if err := l.eachIn(ctx, part, q, func(line Line) error {
 			found.Add(line)
 			return nil
-		})
-		if err != nil {
+		}); err != nil {
 			return page.Of[Line]{}, err
-		} else if q.KeepName != "" {
-			l.fits.set(fit{search, part}, found.Total-before)
 		}
+		counts[part] = found.Total - before
+	}
+	if q.KeepName != "" {
+		l.fits.Put(asked, counts, len(counts)*fitBytes)
 	}
 	return found.Of, nil
 }

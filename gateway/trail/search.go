@@ -7,8 +7,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -50,21 +48,20 @@ func Days(first, last string) (from, until time.Time, err error) {
 	return from, until, problems.Err()
 }
 
-func (q Query) where(kind string) (string, []any) {
+func (l *Log) where(q Query) (string, []any) {
 	until := int64(math.MaxInt64)
 	if !q.Until.IsZero() {
 		until = q.Until.UnixMilli()
 	}
-	text, args := " FROM log_sums WHERE kind = $1 AND first_at >= $2 AND first_at < $3", []any{kind, q.From.UnixMilli(), until}
+	c := store.Where(l.platform.DB)
+	c.And("kind = " + c.Arg(l.kind.Name) + " AND first_at >= " + c.Arg(q.From.UnixMilli()) + " AND first_at < " + c.Arg(until))
 	if q.Subjects == nil {
-		return text, args
+		return " FROM log_sums" + c.SQL, c.Args
 	}
-	places := []string{"NULL"} // an empty list is not SQL
-	for _, subject := range q.Subjects {
-		args = append(args, subject)
-		places = append(places, "$"+strconv.Itoa(len(args)))
-	}
-	return text + " AND subject IN (" + strings.Join(places, ", ") + ")", args
+	// SQLite takes a cross join in the order given, and so looks up each subject instead of reading the whole period.
+	from := " FROM " + c.Table(q.Subjects) + " CROSS JOIN log_sums"
+	c.And("subject = value")
+	return from + c.SQL, c.Args
 }
 
 // Lines pages the lines, newest first. Each has been checked against its anchor.
@@ -76,7 +73,7 @@ func (l *Log) Lines(ctx context.Context, q Query) (page.Of[Line], error) {
 	if err := l.catchUp(ctx); err != nil {
 		return found, err
 	}
-	where, args := q.where(l.kind.Name)
+	where, args := l.where(q)
 	count := "sum(lines)"
 	if q.Refused {
 		count = "sum(refused)"
@@ -89,18 +86,21 @@ func (l *Log) Lines(ctx context.Context, q Query) (page.Of[Line], error) {
 		err = row.Scan(&s.part, &s.lines)
 		return s, err
 	}
-	shares, err := store.All(ctx, l.platform.DB, scan,
-		fmt.Sprintf("SELECT part, %s %s %s LIMIT %d", count, where, newestFirst("HAVING "+count+" > 0"), min(r.Offset, math.MaxInt32)+r.Limit), args...)
-	if err != nil {
-		return found, err
+	most := min(r.Offset, math.MaxInt32) + r.Limit
+	shares, err := store.All(ctx, l.platform.DB, scan, fmt.Sprintf("SELECT part, %s %s %s LIMIT %d", count, where, newestFirst("HAVING "+count+" > 0"), most), args...)
+	for _, s := range shares {
+		found.Total += s.lines
 	}
-	if found.Total, err = store.Value[int](l.platform.DB.QueryRowContext(ctx, "SELECT coalesce("+count+", 0)"+where, args...)); err != nil {
+	if len(shares) == most { // there may be more
+		found.Total, err = store.Value[int](l.platform.DB.QueryRowContext(ctx, "SELECT coalesce("+count+", 0)"+where, args...))
+	}
+	if err != nil {
 		return found, err
 	}
 	skip := r.Offset
 	for _, s := range shares {
 		if end := s.lines - skip; end > 0 && len(found.Items) < r.Limit {
-			lines, err := l.matches(ctx, s.part, q, max(end-(r.Limit-len(found.Items)), 0), end)
+			lines, err := l.stretch(ctx, s.part, q, max(end-(r.Limit-len(found.Items)), 0), end, s.lines)
 			if err != nil {
 				return found, err
 			}
@@ -131,7 +131,7 @@ func (l *Log) parts(ctx context.Context, q Query) ([]string, error) {
 	if err := l.catchUp(ctx); err != nil {
 		return nil, err
 	}
-	where, args := q.where(l.kind.Name)
+	where, args := l.where(q)
 	if q.Refused {
 		where += " AND refused > 0"
 	}
@@ -139,7 +139,11 @@ func (l *Log) parts(ctx context.Context, q Query) ([]string, error) {
 }
 
 func (l *Log) eachIn(ctx context.Context, part string, q Query, visit func(Line) error) error {
-	lines, err := l.matches(ctx, part, q, 0, math.MaxInt)
+	batch, err := l.batch(ctx, part)
+	if err != nil {
+		return err
+	}
+	lines, err := q.matches(part, batch.Rows(ctx, lake.Raw), 0, math.MaxInt)
 	if err != nil {
 		return err
 	}
@@ -155,15 +159,35 @@ func newestFirst(having string) string {
 	return " GROUP BY first_at, part " + having + " ORDER BY first_at DESC, length(part) DESC, part DESC"
 }
 
-// matches returns a part's lines that fit a query, from one of them up to another, counting from 0.
-func (l *Log) matches(ctx context.Context, part string, q Query, from, to int) (lines []Line, err error) {
-	subjects := map[string]bool{}
+// tailLines is how near its end a part's lines must be for the rest of it to be passed over.
+const tailLines = 200
+
+// stretch is matches for a part in which so many lines are known to fit.
+func (l *Log) stretch(ctx context.Context, part string, q Query, from, to, fit int) ([]Line, error) {
+	batch, err := l.batch(ctx, part)
+	if err != nil {
+		return nil, err
+	}
+	if last := fit - from; last <= tailLines && batch.Received > tailLines {
+		lines, err := q.matches(part, batch.Tail(ctx, last), 0, math.MaxInt)
+		if err != nil {
+			return nil, err
+		} else if len(lines) >= last {
+			return lines[len(lines)-last:][:to-from], nil
+		}
+	}
+	return q.matches(part, batch.Rows(ctx, lake.Raw), from, to)
+}
+
+// matches returns those of a part's rows that fit, from one of them up to another, counting from 0.
+func (q Query) matches(part string, rows iter.Seq2[*lake.Row, error], from, to int) (lines []Line, err error) {
+	subjects := make(map[string]bool, len(q.Subjects))
 	for _, subject := range q.Subjects {
 		subjects[subject] = true
 	}
 	seen := 0
 	var tested Line
-	for row, err := range l.rows(ctx, part) {
+	for row, err := range rows {
 		if err != nil {
 			return nil, err
 		}
@@ -187,19 +211,12 @@ func (l *Log) matches(ctx context.Context, part string, q Query, from, to int) (
 	return lines, nil
 }
 
-func (l *Log) rows(ctx context.Context, part string) iter.Seq2[*lake.Row, error] {
+func (l *Log) batch(ctx context.Context, part string) (*lake.Batch, error) {
 	anchor, err := l.record(ctx, part)
-	if anchor == nil {
-		err = cmp.Or[error](err, fault.ErrNotFound.New(rules.AnchorNoun, part))
+	if anchor == nil || err != nil {
+		return nil, cmp.Or[error](err, fault.ErrNotFound.New(rules.AnchorNoun, part))
 	}
-	var batch *lake.Batch
-	if err == nil {
-		batch, err = l.platform.Lake.Batch(ctx, Batch(anchor))
-	}
-	if err != nil {
-		return func(yield func(*lake.Row, error) bool) { yield(nil, err) }
-	}
-	return batch.Rows(ctx, lake.Raw)
+	return l.platform.Lake.Batch(ctx, Batch(anchor))
 }
 
 // Sum adds up the lines on one subject in one day, by China Standard Time.
@@ -215,7 +232,7 @@ func (l *Log) Sums(ctx context.Context, q Query) (page.Of[Sum], error) {
 		return page.Of[Sum]{}, err
 	}
 	epoch := time.Date(1970, 1, 1, 0, 0, 0, 0, platform.Zone)
-	where, args := q.where(l.kind.Name)
+	where, args := l.where(q)
 	return store.Page(ctx, l.platform.DB, q.Request, func(row store.Row) (s Sum, err error) {
 		var days int
 		err = row.Scan(&days, &s.Subject, &s.Lines, &s.Refused, &s.Amount)

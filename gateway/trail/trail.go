@@ -20,6 +20,7 @@ import (
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/gateway/recent"
 	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -91,7 +92,7 @@ type Log struct {
 	kind     Kind
 	platform *platform.Platform
 	dir      string
-	fits     fitCounts
+	fits     *recent.Cache[recent.Question, fitCounts]
 
 	mu      sync.Mutex
 	open    *journal            // nil until the next line
@@ -102,7 +103,10 @@ type Log struct {
 
 // New returns a log. Its owner calls Run.
 func New(p *platform.Platform, kind Kind) *Log {
-	return &Log{kind: kind, platform: p, dir: filepath.Join(p.Dir, "logs", kind.Name), writing: map[string]*journal{}, due: true}
+	return &Log{
+		kind: kind, platform: p, dir: filepath.Join(p.Dir, "logs", kind.Name), fits: recent.New[recent.Question, fitCounts](fitsBudget),
+		writing: map[string]*journal{}, due: true,
+	}
 }
 
 // Name is the kind of the log's anchors.

@@ -123,21 +123,27 @@ func TestPagesAndSumsSpanParts(t *testing.T) {
 			f.Must(f.log.Flush(t.Context()))
 		}
 	}
+	many := []string{"a"} // more than a statement can have arguments
+	for i := range 70_000 {
+		many = append(many, fmt.Sprint("grant-", i))
+	}
+	notB := func(line trail.Line) bool { return line.Subject != "b" }
 	for _, c := range []struct {
 		trail.Query
 		want []string
 	}{
 		{trail.Query{}, all}, {trail.Query{Subjects: []string{"a"}}, ofA}, {trail.Query{Refused: true}, refused},
+		{trail.Query{Subjects: many}, ofA}, {trail.Query{Keep: notB, KeepName: "not b"}, ofA}, {trail.Query{Keep: notB, KeepName: "not b", Subjects: []string{"b"}}, nil},
 		{trail.Query{Subjects: []string{}}, nil}, {trail.Query{From: time.Now().Add(time.Hour)}, nil}, {trail.Query{Until: time.Now().Add(-time.Hour)}, nil},
 	} {
 		for offset := 0; offset <= len(c.want); offset += 3 {
 			c.Request = page.Request{Offset: offset, Limit: 4}
 			if got, total := f.list(c.Query); total != len(c.want) || !slices.Equal(got, c.want[offset:min(offset+4, total)]) {
-				t.Errorf("%+v: %v of %d", c.Query, got, total)
+				t.Errorf("%.300s: %v of %d", fmt.Sprintf("%+v", c.Query), got, total)
 			}
 		}
 	}
-	sums, err := f.log.Sums(t.Context(), trail.Query{Subjects: []string{"a"}})
+	sums, err := f.log.Sums(t.Context(), trail.Query{Subjects: many})
 	f.Must(err)
 	var sum trail.Sum
 	for _, day := range sums.Items { // two, if the test ran over midnight
@@ -145,6 +151,29 @@ func TestPagesAndSumsSpanParts(t *testing.T) {
 	}
 	if age := time.Since(sums.Items[0].Day); sum != (trail.Sum{Lines: 9, Refused: 3, Amount: 18}) || age < 0 || age > 25*time.Hour {
 		t.Errorf("%+v", sums)
+	}
+}
+
+func TestPagesOfALongPart(t *testing.T) {
+	f := start(t)
+	want := map[string][]string{}
+	for i := range 5000 {
+		subject, what := "common", fmt.Sprint(i)
+		if i%300 == 0 {
+			subject = "rare"
+		}
+		_, err := f.log.AppendUnsynced(t.Context(), trail.Line{Subject: subject, Details: []string{what}})
+		f.Must(err)
+		want[subject] = append(want[subject], what)
+	}
+	for subject, all := range want {
+		slices.Reverse(all)
+		for _, offset := range []int{0, 2, 10, 195, 1000, 4980} {
+			r := page.Request{Offset: offset, Limit: 6}
+			if got, total := f.list(trail.Query{Subjects: []string{subject}, Request: r}); total != len(all) || !slices.Equal(got, page.Slice(all, r).Items) {
+				t.Errorf("%s from %d: %v of %d", subject, offset, got, total)
+			}
+		}
 	}
 }
 
