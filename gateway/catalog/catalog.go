@@ -29,6 +29,8 @@ type Service struct {
 	// indexed is how many blocks the text index has seen, and saved how many its snapshot has.
 	indexed, saved atomic.Uint64
 	overview       overview
+	// settled is true while no hand-over can be unfinished.
+	settled atomic.Bool
 
 	copyChecks, resourceChecks []Check
 	personalIn                 func(*ledgerpb.Item) string
@@ -38,6 +40,7 @@ type Service struct {
 // New brings the text index level with the record index. Call it before the ledger client starts.
 func New(p *platform.Platform, a *agencies.Service) (*Service, error) {
 	s := &Service{platform: p, agencies: a, personalIn: (*ledgerpb.Item).GetPersonal}
+	p.Index.After(s.noticeHandOvers)
 	return s, s.openText()
 }
 

@@ -37,7 +37,7 @@ type Summary struct {
 	UpdatedAt   time.Time `json:"updated_at"`
 	PublishedAt time.Time `json:"published_at,omitzero"`
 
-	// Content is that of Version.
+	// Content is that of Version. Others may share it, so it must not be changed.
 	Content *ledgerpb.Content `json:"-"`
 }
 

@@ -123,8 +123,29 @@ func (s *Service) moveAll(ctx context.Context, p access.Principal, from agencies
 	return s.reassign(ctx, p, index.GrantsOf(from.ID))
 }
 
-// FinishHandOvers completes any merger or hand-over that a crash cut short.
+// noticeHandOvers marks the only changes that can leave a task or a grant with the wrong agency.
+func (s *Service) noticeHandOvers(changes []index.Change, _ uint64) {
+	if slices.ContainsFunc(changes, func(c index.Change) bool {
+		return c.Origin != nil || c.GetAgency().GetMergedInto() != "" || c.Before != nil && c.GetEntry().GetAgency() != c.Before.GetEntry().GetAgency()
+	}) {
+		s.settled.Store(false)
+	}
+}
+
+// FinishHandOvers completes any merger or hand-over that a crash cut short. It reads every task and
+// grant, so it does nothing if there has been none since it last succeeded.
 func (s *Service) FinishHandOvers(ctx context.Context) error {
+	if s.settled.Swap(true) {
+		return nil
+	}
+	err := s.finishHandOvers(ctx)
+	if err != nil {
+		s.settled.Store(false)
+	}
+	return err
+}
+
+func (s *Service) finishHandOvers(ctx context.Context) error {
 	all, err := s.agencies.All()
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -132,7 +131,7 @@ func (s *Service) SearchCounting(p access.Principal, q Query, facets []string) (
 		result.Counts["state"] = addCounts(result.Counts["state"], more.Counts["state"])
 	}
 
-	reader, marker := s.platform.Index.Reader(), search.NewHighlighter(q.Text)
+	reader, marker := s.platform.Index.Viewer(), search.NewHighlighter(q.Text)
 	found := Found{Total: result.Total, Entries: make([]Hit, 0, len(result.IDs)), Counts: map[string][]Count{}}
 	for _, id := range result.IDs {
 		if sum, ok := s.hydrate(p, reader, id); ok {
@@ -235,23 +234,39 @@ func (s *Service) Count(p access.Principal, q Query) (int, error) {
 	return result.Total, err
 }
 
+// found returns the documents that a query finds, whatever its paging, in code order.
+func (s *Service) found(p access.Principal, q Query) ([]string, error) {
+	query, err := s.textQuery(p, q)
+	if err != nil {
+		return nil, err
+	}
+	query.Offset, query.Limit, query.Sort = 0, math.MaxInt32, search.ByID
+	result, err := s.searchText(query)
+	return result.IDs, err
+}
+
 // Each visits, in code order, every entry that a query finds, whatever its paging.
 func (s *Service) Each(ctx context.Context, p access.Principal, q Query, visit func(Summary) error) error {
-	query, err := s.textQuery(p, q)
+	ids, err := s.found(p, q)
 	if err != nil {
 		return err
 	}
-	query.Offset, query.Limit = 0, math.MaxInt32
-	result, err := s.searchText(query)
-	slices.Sort(result.IDs)
-	reader := s.platform.Index.Reader()
-	for _, id := range result.IDs {
-		if sum, ok := s.hydrate(p, reader, id); ok && reader.Err == nil {
-			err = visit(sum)
+	return index.Walk(ctx, s.platform.Index, ids, func(reader *index.Reader, id string) (Summary, error) {
+		sum, _ := s.hydrate(p, reader, id)
+		return sum, nil
+	}, func(sum Summary) error {
+		if sum.Code == "" {
+			return nil
 		}
-		if err = cmp.Or(err, reader.Err, ctx.Err()); err != nil {
-			break
-		}
+		return visit(sum)
+	})
+}
+
+// Codes returns those of the entries that Each would visit. One may have changed hands by the time it is read.
+func (s *Service) Codes(p access.Principal, q Query) ([]string, error) {
+	codes, err := s.found(p, q)
+	for i, id := range codes {
+		codes[i] = strings.TrimSuffix(id, workSuffix)
 	}
-	return err
+	return codes, err
 }

@@ -44,7 +44,6 @@ type export struct {
 	*Service
 	style
 	who     access.Principal
-	reader  *index.Reader
 	entries []*ledgerpb.Entry
 	rows    int
 	// extras are the names of the columns kept off chain, by level and for items.
@@ -57,8 +56,8 @@ func (s *Service) Export(ctx context.Context, p access.Principal, request Export
 	if err != nil {
 		return err
 	}
-	e := &export{Service: s, style: look, who: p, reader: s.platform.Index.Reader(), extras: map[string][]string{}}
-	if err := s.catalog.Each(ctx, p, request.Query, func(found catalog.Summary) error { return e.add(ctx, found.Code) }); err != nil {
+	e := &export{Service: s, style: look, who: p, extras: map[string][]string{}}
+	if err := e.choose(ctx, request.Query); err != nil {
 		return err
 	}
 	switch tabular.Format(cmp.Or(request.Format, string(tabular.XLSX))) {
@@ -71,15 +70,37 @@ func (s *Service) Export(ctx context.Context, p access.Principal, request Export
 	}
 }
 
-func (e *export) add(ctx context.Context, code string) error {
-	entry := e.reader.Record(ledgerpb.EntryKey(code)).GetEntry()
-	if entry == nil {
-		return e.reader.Err
+// chosen is what the layout of an export depends on. It has no entry if the caller may no longer see it.
+type chosen struct {
+	entry *ledgerpb.Entry
+	items int
+	extra []catalog.Column
+}
+
+func (e *export) choose(ctx context.Context, q catalog.Query) error {
+	codes, err := e.catalog.Codes(e.who, q)
+	if err != nil {
+		return err
 	}
-	d, err := e.load(ctx, e.who, e.reader, entry)
-	e.entries, e.rows = append(e.entries, entry), e.rows+max(1, len(d.GetItems()))
-	for _, column := range d.private.Extra {
-		holds := []string{entry.Level, anyLevel}
+	return index.Walk(ctx, e.platform.Index, codes, func(reader *index.Reader, code string) (chosen, error) {
+		entry := reader.Record(ledgerpb.EntryKey(code)).GetEntry()
+		if entry == nil || entry.Live == nil && !e.catalog.Insider(e.who, entry) {
+			return chosen{}, nil
+		}
+		d, err := e.load(ctx, e.who, reader, entry)
+		return chosen{entry, len(d.GetItems()), d.private.Extra}, err
+	}, func(c chosen) error {
+		if c.entry != nil {
+			e.add(c)
+		}
+		return nil
+	})
+}
+
+func (e *export) add(c chosen) {
+	e.entries, e.rows = append(e.entries, c.entry), e.rows+max(1, c.items)
+	for _, column := range c.extra {
+		holds := []string{c.entry.Level, anyLevel}
 		if column.Item != "" {
 			holds = []string{HoldsItems}
 		}
@@ -89,7 +110,6 @@ func (e *export) add(ctx context.Context, code string) error {
 			}
 		}
 	}
-	return err
 }
 
 const (
@@ -153,13 +173,13 @@ func (e *export) writeText(ctx context.Context, to io.Writer) error {
 }
 
 func (e *export) writeRows(ctx context.Context, out tabular.Writer, t table, holds string) error {
-	for _, entry := range e.entries {
+	return index.Walk(ctx, e.platform.Index, e.entries, func(reader *index.Reader, entry *ledgerpb.Entry) (rows [][]string, _ error) {
 		if holds != entry.Level && holds != anyLevel && holds != HoldsItems {
-			continue
+			return nil, nil
 		}
-		d, err := e.load(ctx, e.who, e.reader, entry)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
+		d, err := e.load(ctx, e.who, reader, entry)
+		if err != nil {
+			return nil, err
 		}
 		items := d.Items
 		if holds == entry.Level || holds == anyLevel && len(items) == 0 {
@@ -167,23 +187,26 @@ func (e *export) writeRows(ctx context.Context, out tabular.Writer, t table, hol
 		}
 		var cells []string
 		for _, d.item = range items {
-			cells = e.cells(t, entry, &d, cells)
-			if err := cmp.Or(out.Write(cells), e.reader.Err); err != nil {
-				return err
-			}
+			cells = e.cells(reader, t, entry, &d, cells)
+			rows = append(rows, cells)
 		}
-	}
-	return nil
+		return rows, nil
+	}, func(rows [][]string) (err error) {
+		for i := 0; i < len(rows) && err == nil; i++ {
+			err = out.Write(rows[i])
+		}
+		return err
+	})
 }
 
 // cells takes what is not the item's own from the entry's row before, if there is one.
-func (e *export) cells(t table, entry *ledgerpb.Entry, d *draft, before []string) []string {
+func (e *export) cells(reader *index.Reader, t table, entry *ledgerpb.Entry, d *draft, before []string) []string {
 	cells := make([]string, 0, len(t.fields)+len(t.extras)+len(t.itemExtras))
 	for i, f := range t.fields {
 		if before != nil && !f.isItem() {
 			cells = append(cells, before[i])
 		} else {
-			cells = append(cells, e.cell(f, entry, d))
+			cells = append(cells, e.cell(reader, f, entry, d))
 		}
 	}
 	extra := func(name, item string) (value string) {
@@ -203,9 +226,9 @@ func (e *export) cells(t table, entry *ledgerpb.Entry, d *draft, before []string
 	return cells
 }
 
-func (e *export) cell(f *field, entry *ledgerpb.Entry, d *draft) string {
+func (e *export) cell(reader *index.Reader, f *field, entry *ledgerpb.Entry, d *draft) string {
 	if i := slices.IndexFunc(linkColumns, func(c linkColumn) bool { return c.key == f.key }); i >= 0 {
-		return e.linkText(linkColumns[i], entry, d.Content)
+		return e.linkText(reader, linkColumns[i], entry, d.Content)
 	}
 	switch {
 	case f.key == fieldCode:
@@ -213,7 +236,7 @@ func (e *export) cell(f *field, entry *ledgerpb.Entry, d *draft) string {
 	case f.key == fieldLevel:
 		return e.sheetName(entry.Level)
 	case f.key == fieldAgency:
-		return e.reader.AgencyName(entry.Agency)
+		return reader.AgencyName(entry.Agency)
 	case f.isItem() && d.item == nil:
 		return ""
 	}

@@ -107,8 +107,7 @@ func (b *builder) target(level, name string) (code string, found bool) {
 
 // linkText names the linked entries: by name where that is sure to find them again, so that the file
 // means the same on another chain, and otherwise by code.
-func (e *export) linkText(c linkColumn, entry *ledgerpb.Entry, content *ledgerpb.Content) string {
-	reader := e.reader
+func (e *export) linkText(reader *index.Reader, c linkColumn, entry *ledgerpb.Entry, content *ledgerpb.Content) string {
 	_, codes := c.list(reader, content)
 	for i, code := range codes {
 		target := reader.Record(ledgerpb.EntryKey(code)).GetEntry()

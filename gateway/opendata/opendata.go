@@ -81,7 +81,7 @@ func (s *Service) Write(ctx context.Context, p access.Principal, w io.Writer, ad
 		return err
 	}
 	// Nothing leaves before the buffer fills, so a refused filter is an error and not half a file.
-	out, reader := bufio.NewWriterSize(w, 64<<10), s.platform.Index.Reader()
+	out, reader := bufio.NewWriterSize(w, 64<<10), s.platform.Index.Viewer()
 	err = format.write(out, site{address, node.Name}, func(yield func(dataset, error) bool) {
 		err := s.catalog.Each(ctx, p, f.query(), func(sum catalog.Summary) error {
 			if d, ok := describe(reader, sum); ok && !yield(d, reader.Err) {

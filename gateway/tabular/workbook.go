@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"html"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -56,8 +55,14 @@ const (
 		`</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
 )
 
-// plainNumber has few enough whole digits for a spreadsheet to keep them all.
-var plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d{0,14})(\.\d+)?$`)
+// isPlainNumber reports a decimal with few enough whole digits for a spreadsheet to keep them all.
+func isPlainNumber(cell string) bool {
+	digits := func(text string) bool {
+		return text != "" && !strings.ContainsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
+	}
+	whole, decimals, dotted := strings.Cut(strings.TrimPrefix(cell, "-"), ".")
+	return digits(whole) && len(whole) <= 15 && (whole[0] != '0' || len(whole) == 1) && (!dotted || digits(decimals))
+}
 
 // NewWorkbook starts a workbook. Add a sheet before the first row.
 func NewWorkbook(to io.Writer) *Workbook {
@@ -113,11 +118,14 @@ func (w *Workbook) Write(cells []string) error {
 		if len(cell) > cellLength && len(utf16.Encode([]rune(cell))) > cellLength {
 			return ErrSheetFull.New(sheetLines, cellLength).At(w.letters[i] + line)
 		}
-		if w.columns[i].Number && plainNumber.MatchString(cell) {
-			b = fmt.Appendf(b, `<c r="%s%s"><v>%s</v></c>`, w.letters[i], line, cell)
-		} else if cell != "" {
-			b = append(append(append(append(b, `<c r="`...), w.letters[i]...), line...), style...)
-			b = append(appendCellText(b, cell), `</t></is></c>`...)
+		if cell == "" {
+			continue
+		}
+		b = append(append(append(b, `<c r="`...), w.letters[i]...), line...)
+		if w.columns[i].Number && isPlainNumber(cell) {
+			b = append(append(append(b, `"><v>`...), cell...), `</v></c>`...)
+		} else {
+			b = append(appendCellText(append(b, style...), cell), `</t></is></c>`...)
 		}
 	}
 	w.buffer = append(b, `</row>`...)
