@@ -16,7 +16,7 @@ import (
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
-// heldGrants is the held grants as of a block. Only a change of a policy or a mask has them all checked again.
+// heldGrants is the held grants as of a block. Only a new line of a policy or a new mask has them all checked again.
 type heldGrants struct {
 	sync.Mutex
 	byKey    map[string]Held
@@ -61,14 +61,15 @@ func (s *Service) updateHeld() error {
 	published, err := x.All(ledgerpb.NormsKey(""))
 	policies := map[string]*ledgerpb.Norms{}
 	for _, item := range published {
-		n := item.GetNorms()
-		n.Tags, n.Rules, n.Services, n.SignIn = nil, nil, nil, nil // which hold up no grant
-		policies[item.Key] = n
+		policies[item.Key] = item.GetNorms()
 	}
-	if from == 0 || from > s.held.height || !maps.EqualFunc(policies, s.held.policies, func(a, b *ledgerpb.Norms) bool { return proto.Equal(a, b) }) {
-		from, s.held.byKey, s.held.policies = 0, map[string]Held{}, policies
+	var freed []string // perhaps
+	if from == 0 || from > s.held.height || adds(policies, s.held.policies) {
+		from, s.held.byKey = 0, map[string]Held{}
+	} else if adds(s.held.policies, policies) {
+		freed = slices.Collect(maps.Keys(s.held.byKey))
 	}
-	if err != nil || len(policies) == 0 {
+	if s.held.policies = policies; err != nil || len(policies) == 0 {
 		return err
 	}
 	holds := s.holder(policies)
@@ -80,6 +81,15 @@ func (s *Service) updateHeld() error {
 		}
 		return err
 	}
+	for _, key := range freed {
+		item, err := x.Get(key)
+		if err == nil {
+			err = check(item)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	if err := x.Since(index.Grants, from, check); err != nil || from == 0 {
 		return err
 	}
@@ -89,4 +99,37 @@ func (s *Service) updateHeld() error {
 		}
 		return x.Since(index.GrantsOf(entry.EntryCode()), 0, check)
 	})
+}
+
+// adds reports whether policies have a line or a mask that others lack. Taking one away holds up no grant.
+func adds(policies, others map[string]*ledgerpb.Norms) bool {
+	for key, n := range policies {
+		if !within(n.Policy, others[key].GetPolicy()) || !within(n.Masks, others[key].GetMasks()) {
+			return true
+		}
+	}
+	return false
+}
+
+func within[T proto.Message](some, all []T) bool {
+	for _, one := range some { // both keep their order through edits, and a new order only costs a check
+		i := slices.IndexFunc(all, func(other T) bool { return proto.Equal(one, other) })
+		if i < 0 {
+			return false
+		}
+		all = all[i+1:]
+	}
+	return true
+}
+
+// markTold spares the database the same notices each minute.
+func (s *Service) markTold(told []Held) {
+	s.held.Lock()
+	defer s.held.Unlock()
+	for _, h := range told {
+		if key := ledgerpb.GrantKey(h.Grant); s.held.byKey[key] == h {
+			h.told = true
+			s.held.byKey[key] = h
+		}
+	}
 }

@@ -57,6 +57,7 @@ type Held struct {
 	code  string // of the fault
 	end   int64
 	place index.Place
+	told  bool
 }
 
 // holder returns what checks one grant after another. It gives the zero Held for one that is not held up.
@@ -78,7 +79,7 @@ func (s *Service) holder(policies map[string]*ledgerpb.Norms) func(index.Item) (
 		}
 		return Held{
 			grant.Id, item.Revision, entry.Code, live.Name, entry.Agency, grant.Consumer, rules.GrantGrade(grant, live),
-			fault.From(refusal).Text, rules.ErrCountersign.Is(refusal), entry.Node, fault.From(refusal).Code, rules.GrantEnd(grant), item.Place,
+			fault.From(refusal).Text, rules.ErrCountersign.Is(refusal), entry.Node, fault.From(refusal).Code, rules.GrantEnd(grant), item.Place, false,
 		}, reader.Err
 	}
 }
@@ -103,8 +104,21 @@ func (s *Service) Countersign(ctx context.Context, p access.Principal, id string
 
 // recheck only tells people. Data stops without it, since every permit consults the policy.
 func (s *Service) recheck(ctx context.Context, entry string) error {
+	untold, err := s.heldNow(func(h Held) bool { return !h.told && (entry == "" || h.Entry == entry) })
+	for some := range slices.Chunk(untold, toldAtOnce) {
+		if err := s.tell(ctx, some); err != nil {
+			return err
+		}
+		s.markTold(some)
+	}
+	return err
+}
+
+// toldAtOnce keeps a transaction short, since every other writer waits for it.
+const toldAtOnce = 50
+
+func (s *Service) tell(ctx context.Context, all []Held) error {
 	reader := s.platform.Index.Viewer()
-	all, err := s.heldNow(func(h Held) bool { return entry == "" || h.Entry == entry })
 	var notices []inbox.Notice
 	for _, held := range all {
 		notice := inbox.Notice{
@@ -121,8 +135,8 @@ func (s *Service) recheck(ctx context.Context, entry string) error {
 			notices = append(notices, notice)
 		}
 	}
-	if err := cmp.Or(err, reader.Err); err != nil || len(notices) == 0 {
-		return err
+	if reader.Err != nil {
+		return reader.Err
 	}
 	return s.inbox.Post(ctx, notices...)
 }
