@@ -85,6 +85,19 @@ func (f field) Stray() bool {
 // Has reports whether a choice is chosen.
 func (f field) Has(value string) bool { return slices.Contains(f.Values, value) }
 
+// OptionTags writes the options of a select. A template takes milliseconds over a city's agencies.
+func (f field) OptionTags() template.HTML {
+	var tags strings.Builder
+	for _, o := range f.Options {
+		selected := ""
+		if f.Has(o.Value) {
+			selected = "selected"
+		}
+		tags.WriteString(`<option value="` + template.HTMLEscapeString(o.Value) + `" ` + selected + `>` + template.HTMLEscapeString(o.Label) + `</option>`)
+	}
+	return template.HTML(tags.String()) //nolint:gosec // both texts are escaped
+}
+
 // field describes a field of the open form. Its name is the JSON path by which faults name it.
 // The arguments after the label's message key are its options and its flags.
 func (v *view) field(name, key string, arguments ...any) (field, error) {

@@ -184,11 +184,20 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 	if id, err := s.agencies.Active(ctx, f.Agency); err == nil {
 		f.Agency = id
 	}
-	// replace finds plain text, where LIKE would read % and _ as wildcards.
-	return store.Page(ctx, s.db, f.Request, s.scan, selectAccounts+`
-		WHERE ($1 = '' OR replace(username || ' ' || lower(name), $1, '') <> username || ' ' || lower(name))
-		AND $2 IN ('', role) AND $3 IN ('', agency) AND ($4 = FALSE OR pending <> '' AND NOT disabled) ORDER BY username`,
-		foldUsername(f.Text), f.Role, f.Agency, f.Pending)
+	c := store.Where(s.db)
+	if text := foldUsername(f.Text); text != "" {
+		c.And("(" + c.Contains("username", text) + " OR " + c.Contains("lower(name)", text) + ")")
+	}
+	if f.Role != "" {
+		c.And("role = " + c.Arg(f.Role))
+	}
+	if f.Agency != "" {
+		c.And("agency = " + c.Arg(f.Agency))
+	}
+	if f.Pending {
+		c.And("pending <> '' AND NOT disabled")
+	}
+	return store.PageCountedBy(ctx, s.db, f.Request, s.scan, "SELECT count(*) FROM accounts"+c.SQL, selectAccounts+c.SQL+" ORDER BY username", c.Args...)
 }
 
 // Members returns the enabled accounts that have a role in an agency, or on the node if the agency

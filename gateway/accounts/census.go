@@ -24,12 +24,16 @@ func (s *Service) Census(ctx context.Context, p access.Principal) (Census, error
 		var role access.Role
 		var disabled, invited, pending, locked bool
 		err = row.Scan(&role, &disabled, &invited, &pending, &locked, &count)
-		census.Total += count
-		census.Roles[role] += count
+		if locked { // these are among the others too
+			census.States[Active] -= count
+		} else {
+			census.Total += count
+			census.Roles[role] += count
+		}
 		census.States[stateOf(disabled, invited, pending, locked)] += count
 		return count, err
-	}, `SELECT role, disabled, password = '', pending <> '',
-			username IN (SELECT username FROM sign_in_attempts WHERE attempts >= allowed AND expires_at > $1), count(*)
-		FROM accounts GROUP BY 1, 2, 3, 4, 5`, s.now().UnixMilli())
+	}, `SELECT role, disabled, password = '', pending <> '', FALSE, count(*) FROM accounts GROUP BY 1, 2, 3, 4
+		UNION ALL SELECT '', FALSE, FALSE, FALSE, TRUE, count(*) FROM accounts WHERE NOT disabled AND password <> '' AND pending = ''
+			AND username IN (SELECT username FROM sign_in_attempts WHERE attempts >= allowed AND expires_at > $1)`, s.now().UnixMilli())
 	return census, err
 }

@@ -64,6 +64,9 @@ func TestFailuresLockKnownAndUnknownNamesAlike(t *testing.T) {
 		}
 	}
 	f.want(ErrLocked, f.signIn("ADMIN", password))
+	if c := must(f.Census(f.ctx, f.admin)); c.States[Locked] != 1 || c.States[Active] != c.Total-1 || c.Roles[f.admin.Role] != 1 {
+		t.Errorf("the census: %+v", c)
+	}
 	if state := must(f.Get(f.ctx, f.admin, "admin")).State; state != Locked {
 		t.Error(state)
 	}

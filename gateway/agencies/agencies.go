@@ -121,11 +121,11 @@ type Filter struct {
 
 // List pages the agencies of all nodes.
 func (s *Service) List(_ context.Context, _ access.Principal, f Filter) (page.Of[Agency], error) {
-	all, err := s.All()
+	d, err := s.directory()
 	found, text := page.Gather[Agency](f.Request), tabular.Key(f.Text)
-	for _, a := range all {
+	for i, a := range d.all {
 		if (f.State == "" || f.State == a.State) && (a.Own || !f.Own) &&
-			(text == "" || strings.Contains(tabular.Key(a.Name), text) || strings.Contains(a.ID, text)) {
+			(text == "" || strings.Contains(d.keys[i], text) || strings.Contains(a.ID, text)) {
 			found.Add(a)
 		}
 	}

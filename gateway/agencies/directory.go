@@ -14,6 +14,7 @@ import (
 // directory is every agency as of some block. It is never changed, only replaced.
 type directory struct {
 	all    []Agency
+	keys   []string // of their names, in the same order
 	byName map[string]Agency
 	names  map[string]string // by id
 }
@@ -40,6 +41,7 @@ func (s *Service) directory() (*directory, error) {
 		agency := s.view(item)
 		d.all, d.names[agency.ID] = append(d.all, agency), agency.Name
 		name := tabular.Key(agency.Name)
+		d.keys = append(d.keys, name)
 		if other, taken := d.byName[name]; !taken || agency.claim() > other.claim() {
 			d.byName[name] = agency
 		}

@@ -28,3 +28,12 @@ func (s *Service) Counts(ctx context.Context, since time.Time) ([]Count, error) 
 func (s *Service) Firing(ctx context.Context, about string) (int, error) {
 	return store.Value[int](s.db.QueryRowContext(ctx, "SELECT count(*) FROM alerts WHERE about = $1 AND "+fires, about))
 }
+
+// KindCounts is Counts by kind alone, and leaves out Raised.
+func (s *Service) KindCounts(ctx context.Context) ([]Count, error) {
+	return store.All(ctx, s.db, func(row store.Row) (c Count, err error) {
+		err = row.Scan(&c.Kind, &c.Open, &c.Unassigned, &c.Firing)
+		return c, err
+	}, `SELECT kind, count(*) FILTER (WHERE closed_at = 0), count(*) FILTER (WHERE closed_at = 0 AND assignee = ''), count(*) FILTER (WHERE `+fires+`)
+		FROM alerts GROUP BY kind`)
+}

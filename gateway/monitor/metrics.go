@@ -96,14 +96,13 @@ func (s *Service) gaugeGateway(g gauges) {
 }
 
 func (s *Service) gaugeAlerts(ctx context.Context, g gauges) error {
-	counts, err := s.alerts.Counts(ctx, s.alerts.Now())
+	counts, err := s.alerts.KindCounts(ctx)
 	if err != nil {
 		return err
 	}
 	sums := map[string]alerts.Count{}
 	for _, c := range counts {
-		sum := sums[c.Kind]
-		sums[c.Kind] = alerts.Count{Firing: sum.Firing + c.Firing, Open: sum.Open + c.Open, Unassigned: sum.Unassigned + c.Unassigned}
+		sums[c.Kind] = c
 	}
 	firing := g.add("alerts_firing", "The node's alerts whose trouble lasts.", "kind", "severity")
 	open := g.add("alerts_open", "The node's alerts that are not closed.", "kind", "severity")
