@@ -134,7 +134,11 @@ func awaitDelivery(c *call, path string, body any) error {
 		Failure *struct{ Message string }
 	}
 	err := c.do("POST", path, body, &delivery)
-	for c.args = []string{delivery.ID}; err == nil && delivery.State == sharing.Preparing; {
+	c.args = []string{delivery.ID}
+	for waits := 0; err == nil && delivery.State == sharing.Preparing; waits++ {
+		if waits == 1 { // it may be waiting out a node or a broker that is down
+			c.PrintErrln(safe("Still preparing. You may stop, and later run: catalogchain delivery show " + delivery.ID))
+		}
 		err = c.do("GET", c.path("/deliveries/{}?wait=20"), nil, &delivery)
 	}
 	if err != nil {
