@@ -114,5 +114,9 @@ func sendEvidence(r *request) error {
 // menuItem returns the label of the link under which a role finds a route, such as "GET /alerts/{id}".
 func menuItem(role, route string) string {
 	_, path, _ := strings.Cut(route, " ")
-	return menuFor(access.Principal{Role: access.Role(role)}, path).Current.Label
+	m := menuFor(access.Principal{Role: access.Role(role)}, path)
+	if strings.HasPrefix(path, "/entries/") { // "Find entries" would misname an edit or a step
+		return m.Section()
+	}
+	return m.Current.Label
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/push"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -84,6 +86,16 @@ func TestEveryKindOfRecordHasAName(t *testing.T) {
 	for i := range kinds.Len() {
 		if kind := string(kinds.Get(i).Name()); kind != "outcome" && names["ledger.kind."+kind] == "" {
 			t.Errorf("the explorer has no name for a record of kind %s", kind)
+		}
+	}
+}
+
+// The log and the ledger also name roles that no account has.
+func TestEveryRoleHasAName(t *testing.T) {
+	names := messagesIn(t, "en")
+	for _, role := range append([]access.Role{access.Worker, push.Application}, access.Roles...) {
+		if names["role."+string(role)] == "" {
+			t.Errorf("the role %s has no name", role)
 		}
 	}
 }

@@ -131,7 +131,7 @@ activity.kind.read: 浏览查询
 activity.via.api: 接口
 activity.via.console: 控制台
 activity.via.node: 节点
-activity.via.folder: 数据目录
+activity.via.folder: 数据文件夹
 inquiry.title: 调证
 inquiry.about: 审计人员在链上提出调取区块、日志或账号姓名的请求，凭取证码领取证据包。证据包可离线核验，缺失的日志也会被指出。
 inquiry.new: 发起调证

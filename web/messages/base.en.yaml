@@ -16,6 +16,7 @@ role.sysadmin: System administrator
 role.secadmin: Security administrator
 role.auditor: Auditor
 role.worker: System
+role.application: Application
 action.cancel: Cancel
 action.save: Save
 action.edit: Edit

@@ -16,6 +16,7 @@ role.sysadmin: 系统管理员
 role.secadmin: 安全管理员
 role.auditor: 审计员
 role.worker: 系统
+role.application: 应用
 action.cancel: 取消
 action.save: 保存
 action.edit: 编辑
