@@ -90,7 +90,7 @@ func TestConsoleGrants(t *testing.T) {
 	b.Expect("此项必填")
 	b.Fill("scenario", "核对定点机构")
 	b.Press("提交申请")
-	b.Expect("待本部门签批", "社会保险法")
+	b.Expect("待申请方签批", "社会保险法")
 	grant := b.Path()
 
 	visit(consumer.Approver, "/grants?tab=waiting")

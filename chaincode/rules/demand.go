@@ -39,7 +39,7 @@ const DemandDays = 15
 var (
 	DemandNoun   = fault.Text{EN: "demand", ZH: "数据需求"}
 	DemandStates = Vocabulary{
-		term(DemandFiled, "Awaiting sign-off", "待本部门签批"),
+		term(DemandFiled, "Awaiting the applicant's sign-off", "待申请方签批"),
 		term(DemandSigned, "Awaiting assignment", "待分派"),
 		term(DemandAssigned, "Awaiting the provider", "待提供方确认"),
 		term(DemandDeclined, "Declined by the provider", "提供方已退回"),

@@ -27,7 +27,7 @@ const (
 
 // GrantStates names a grant's states for people.
 var GrantStates = Vocabulary{
-	term(GrantApplied, "Awaiting sign-off", "待本部门签批"),
+	term(GrantApplied, "Awaiting the applicant's sign-off", "待申请方签批"),
 	term(GrantSigned, "Awaiting the provider", "待提供方审批"),
 	term(GrantReturned, "To be completed", "待补正"),
 	term(GrantDisputed, "In dispute", "争议协调中"),

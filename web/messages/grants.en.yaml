@@ -25,7 +25,7 @@ grant.tab_provider: We provide
 grant.tile_waiting: Applications to decide
 grant.tile_active: Grants we hold
 grant.step_apply: Apply
-grant.step_sign: Sign-off
+grant.step_sign: Applicant's sign-off
 grant.step_approve: Provider's approval
 grant.step_download: Delivery
 grant.blocked: Unavailable

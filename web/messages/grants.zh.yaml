@@ -25,7 +25,7 @@ grant.tab_provider: 本部门提供的
 grant.tile_waiting: 待办共享申请
 grant.tile_active: 已获共享授权
 grant.step_apply: 提出申请
-grant.step_sign: 本部门签批
+grant.step_sign: 申请方签批
 grant.step_approve: 提供方审批
 grant.step_download: 获取数据
 grant.blocked: 暂不可用
@@ -96,7 +96,7 @@ grant.amendments: 续期与变更
 grant.why: 申请理由
 grant.ask_renew: 申请续期
 grant.ask_change: 申请变更
-grant.renew_about: 续期同样须经本部门签批和提供方审批，并应在授权到期前办结。
+grant.renew_about: 续期同样须经申请方签批和提供方审批，并应在授权到期前办结。
 grant.again: 重新申请
 grant.complete: 补正申请
 grant.missing: 申请已退回，需补正以下内容：
