@@ -12,6 +12,7 @@ func init() {
 	working := []access.Role{access.Cataloger, access.Approver, access.Reviewer}
 	openWork(workTile{Order: 1, Label: "todo.title", Icon: "clock", Path: "/todo", Roles: working, Count: countTodos(false)})
 	openWork(workTile{Order: 2, Label: "todo.overdue", Icon: "warning", Path: "/todo?tab=overdue", Roles: working, Count: countTodos(true)})
+	vocabularies["TodoKinds"] = inbox.TodoKinds
 	get("/todo", showTodos)
 	post("/todo/{id}/done", finishTodo, showTodos)
 	post("/todo/{id}/extend", extendTodo, showTodos)
@@ -30,7 +31,7 @@ func countTodos(overdue bool) func(*request) (int, error) {
 
 func showTodos(r *request) error {
 	tab := r.query("tab")
-	filter := inbox.TodoFilter{Overdue: tab == "overdue", Node: tab == "node" || r.who.Is(access.Auditor), Request: r.page()}
+	filter := inbox.TodoFilter{Kind: r.query("kind"), Overdue: tab == "overdue", Node: tab == "node" || r.who.Is(access.Auditor), Request: r.page()}
 	todos, err := r.gw.Inbox.Todos(r.ctx, r.who, filter)
 	if err != nil {
 		return err

@@ -23,8 +23,9 @@ func init() {
 	})
 
 	todo := paged(remote(inbox, "todo", "List what waits for you, the earliest deadline first", func(c *call) error {
-		return c.list(c.path("/todos", "overdue", "node"), "id", "due", "days_left", "overdue", "provisional", "link", textColumn())
+		return c.list(c.path("/todos", "kind", "overdue", "node"), "id", "kind", "due", "days_left", "overdue", "provisional", "link", textColumn())
 	}))
+	todo.Flags().String("kind", "", "only this kind, such as entry.sign or grant.reply")
 	todo.Flags().Bool("overdue", false, "only what is past its deadline")
 	todo.Flags().Bool("node", false, "everyone's on this node, for a reviewer or an auditor")
 	remote(inbox, "done ID", "Mark as done a to-do that no step ends", func(c *call) error { return c.show("POST", c.path("/todos/{}/done"), nil) })

@@ -41,8 +41,9 @@ type Todo struct {
 
 // TodoFilter narrows the open tasks.
 type TodoFilter struct {
-	Overdue bool `query:"overdue" doc:"Only what is past its deadline"`
-	Node    bool `query:"node" doc:"Everyone's on this node, for a reviewer or an auditor"`
+	Kind    string `query:"kind" doc:"Only this kind, such as grant.reply"`
+	Overdue bool   `query:"overdue" doc:"Only what is past its deadline"`
+	Node    bool   `query:"node" doc:"Everyone's on this node, for a reviewer or an auditor"`
 	page.Request
 }
 
@@ -70,6 +71,9 @@ func (s *Service) Todos(ctx context.Context, p access.Principal, f TodoFilter) (
 	if err != nil {
 		return page.Of[Todo]{}, err
 	}
+	if problem := TodoKinds.Check(f.Kind); problem != nil {
+		return page.Of[Todo]{}, problem.At("kind")
+	}
 	now := time.Now()
 	query, args := selectTodos, []any{now.UnixMilli()}
 	// An index counts all the tasks faster than it tests each. Few have ended: Remind clears away the lapsed.
@@ -82,8 +86,15 @@ func (s *Service) Todos(ctx context.Context, p access.Principal, f TodoFilter) (
 		args = append(args, Box(p), string(p.Role))
 	}
 	const order = "ORDER BY due, since, id"
+	if f.Kind != "" {
+		args = append(args, f.Kind)
+		query += fmt.Sprintf("AND kind = $%d ", len(args))
+	}
 	if f.Overdue {
-		return store.Page(ctx, s.platform.DB, f.Request, todoScanner(days, now), query+"AND due < $1 "+order, args...)
+		query += "AND due < $1 "
+	}
+	if f.Overdue || f.Kind != "" {
+		return store.Page(ctx, s.platform.DB, f.Request, todoScanner(days, now), query+order, args...)
 	}
 	total, err := store.Value[int](s.platform.DB.QueryRowContext(ctx, "SELECT ("+all+") - ("+ended+")", args...))
 	if err != nil {

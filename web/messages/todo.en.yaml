@@ -1,6 +1,7 @@
 todo.title: To do
 todo.overdue: Overdue
 todo.node: Whole node
+todo.kind: Kind of work
 todo.what: What
 todo.whose: Waits for
 todo.since: Since

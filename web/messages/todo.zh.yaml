@@ -1,6 +1,7 @@
 todo.title: 待办事项
 todo.overdue: 已逾期
 todo.node: 全节点督办
+todo.kind: 事项类型
 todo.what: 事项
 todo.whose: 办理方
 todo.since: 收到日期
