@@ -33,13 +33,11 @@ var formatVerb = regexp.MustCompile(`%(?:\[(\d+)\])?[-+#.\d]*([a-zA-Z])`)
 
 func TestErrorsPageIsCurrent(t *testing.T) {
 	const path = "../../docs/errors.md"
-	cell := func(format string) string {
-		return strings.NewReplacer("%%", "%", "|", `\|`, "<", `\<`, "*", `\*`).Replace(formatVerb.ReplaceAllString(format, "…"))
-	}
+	cell := strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`).Replace
 	var page strings.Builder
 	page.WriteString(errorsIntroduction)
 	for _, d := range fault.Definitions() {
-		fmt.Fprintf(&page, "| `%s` | %d | %s | %s |\n", d.Code, d.Kind, cell(d.Format.EN), cell(d.Format.ZH))
+		fmt.Fprintf(&page, "| `%s` | %d | %s | %s |\n", d.Code, d.Kind, cell(d.Outline().EN), cell(d.Outline().ZH))
 	}
 	if *update {
 		if err := os.WriteFile(path, []byte(page.String()), 0o644); err != nil {

@@ -6,8 +6,11 @@ import (
 )
 
 // textColumn is a notice's or a task's text in the user's language.
-func textColumn() string {
-	return fault.Text{EN: "text=text.en", ZH: "text=text.zh"}.In(client.FromEnvironment().Language)
+func textColumn() string { return wordsColumn("text") }
+
+// wordsColumn is a field that comes in both languages, in the user's.
+func wordsColumn(field string) string {
+	return field + "=" + field + fault.Text{EN: ".en", ZH: ".zh"}.In(client.FromEnvironment().Language)
 }
 
 func init() {

@@ -37,15 +37,16 @@ type LedgerBlock struct {
 
 // LedgerTransaction is one transaction of a block.
 type LedgerTransaction struct {
-	ID     string    `json:"id"`
-	Block  uint64    `json:"block"`
-	Index  int       `json:"index" doc:"Its place in the block, from 0"`
-	Time   time.Time `json:"time"`
-	Node   string    `json:"node" doc:"The organization that sent it"`
-	Valid  bool      `json:"valid"`
-	Code   string    `json:"code" doc:"Fabric's validation code"`
-	Config bool      `json:"config" doc:"Whether it configures the channel"`
-	Writes bool      `json:"writes" doc:"Whether it wrote records, and so can be fetched by its id"`
+	ID     string      `json:"id"`
+	Block  uint64      `json:"block"`
+	Index  int         `json:"index" doc:"Its place in the block, from 0"`
+	Time   time.Time   `json:"time"`
+	Node   string      `json:"node" doc:"The organization that sent it"`
+	Valid  bool        `json:"valid"`
+	Code   string      `json:"code" doc:"Fabric's validation code"`
+	Reason *fault.Text `json:"reason,omitempty" doc:"That code in words, if it is invalid"`
+	Config bool        `json:"config" doc:"Whether it configures the channel"`
+	Writes bool        `json:"writes" doc:"Whether it wrote records, and so can be fetched by its id"`
 }
 
 // BlockContents is a block with a page of its transactions.
@@ -178,7 +179,7 @@ func blockOf(b *common.Block, all []blocks.Transaction) LedgerBlock {
 func (s *Service) transactionOf(block uint64, tx blocks.Transaction) LedgerTransaction {
 	return LedgerTransaction{
 		ID: tx.ID, Block: block, Index: tx.Index, Time: tx.Time, Node: tx.CreatorMSP,
-		Valid: tx.Code == peer.TxValidationCode_VALID, Code: tx.Code.String(), Config: tx.Config,
+		Valid: tx.Code == peer.TxValidationCode_VALID, Code: tx.Code.String(), Reason: invalidity(tx.Code), Config: tx.Config,
 		Writes: slices.ContainsFunc(tx.Writes, func(w blocks.Write) bool { return w.Namespace == s.platform.Ledger.Conn().Chaincode }),
 	}
 }

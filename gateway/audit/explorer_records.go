@@ -26,7 +26,7 @@ type LedgerRecord struct {
 	Action      string          `json:"action"`
 	Entry       string          `json:"entry,omitempty" doc:"The code of the entry that it is about"`
 	Name        string          `json:"name,omitempty" doc:"That entry's, or else the record's own"`
-	Summary     *fault.Text     `json:"summary,omitempty"`
+	Summary     fault.Text      `json:"summary" doc:"The action in words"`
 	Actor       *Actor          `json:"actor,omitempty"`
 	Digest      string          `json:"digest"`
 	Block       uint64          `json:"block"`
@@ -141,10 +141,9 @@ func (s *Service) present(ctx context.Context, one sighted) (r LedgerRecord, err
 		Digest: lake.NameDigest(one.Hash()), Block: one.Place.Block, Transaction: one.Place.Transaction,
 	}
 	if v := one.view; v != nil {
-		r.Name = v.entryName()
-		if slices.Contains(Kinds, kindOf(one.Key)) {
-			r.Summary = new(v.summary(one.Item))
-		}
+		r.Name, r.Summary = v.entryName(), v.summary(one.Item)
+	} else {
+		r.Summary = plainSummary(one.Item)
 	}
 	if one.sight == seesAll {
 		actor, err := s.actor(ctx, one.Stamp, true)

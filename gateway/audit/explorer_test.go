@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/assessment"
@@ -64,6 +65,9 @@ func TestExplorer(t *testing.T) {
 				c.Must(err)
 				for _, r := range tx.Records.Items {
 					fmt.Fprintln(&all, r.Key, r.Name, r.Summary, string(r.Content))
+					if r.Summary.EN == r.Action || !strings.ContainsFunc(r.Summary.ZH, func(c rune) bool { return unicode.Is(unicode.Han, c) }) {
+						t.Errorf("%s of %s has no words: %v", r.Action, r.Key, r.Summary)
+					}
 					if r.Entry != "" {
 						kinds = append(kinds, r.Kind)
 					} else if r.Kind == "network" && who != gatewaytest.Auditor {

@@ -56,7 +56,7 @@ func (v *view) summary(item index.Item) fault.Text {
 		return say("Delivered to %s under grant %s (rows: %d; format: %s)", "向%s交付数据（授权 %s）：%d 行，%s 格式",
 			v.reader.AgencyName(d.Consumer), d.Grant, d.Rows, d.Format)
 	}
-	return say("%s", "%s", action)
+	return plainSummary(item)
 }
 
 func (v *view) entrySummary(action string, entry *ledgerpb.Entry) fault.Text {

@@ -2,7 +2,6 @@ package collection
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/catalogchain/catalogchain/gateway/lake"
@@ -95,5 +94,5 @@ func (s *Service) lastUpdate(ctx context.Context, code, task string) (int64, err
 
 // Textf formats one message in both languages.
 func Textf(english, chinese string, args ...any) fault.Text {
-	return fault.Text{EN: fmt.Sprintf(english, args...), ZH: fmt.Sprintf(chinese, args...)}
+	return (&fault.Definition{Format: fault.Text{EN: english, ZH: chinese}}).New(args...).Text
 }

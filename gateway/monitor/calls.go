@@ -38,6 +38,9 @@ func (w *window) cause(c alerts.Cause, of ...outcome) alerts.Cause {
 	return c
 }
 
+// why says in words what the last call with an outcome ran into.
+func (w *window) why(o outcome) fault.Text { return fault.Explain(w.codes[o]) }
+
 func (w *window) troubled(o outcome, t Thresholds) bool {
 	return w.calls[o] >= t[Failures] && 100*w.calls[o] >= t[FailurePercent]*w.total
 }
@@ -99,23 +102,25 @@ func (s *Service) judgeGrant(f found, x *index.Reader, grant *ledgerpb.Grant, w 
 	if usual > 0 && w.total >= t[RateFloor] && w.total > t[RateFactor]*usual {
 		f.add(alerts.CallRate, w.cause(c, answered, invalid), say("%s: %d calls within five minutes, where its usual peak is %d.", "%s：五分钟内调用 %d 次，平时峰值为 %d 次。", of, w.total, usual))
 	} else if w.troubled(limited, t) {
-		f.add(alerts.CallRate, w.cause(c, limited), say("%s: %d calls within five minutes were past its limit (%s).", "%s：五分钟内有 %d 次调用超出限额（%s）。", of, w.calls[limited], w.codes[limited]))
+		f.add(alerts.CallRate, w.cause(c, limited), say("%s: %d calls within five minutes were past its limit. The last: %s.", "%s：五分钟内有 %d 次调用超出限额。最近一次：%s。",
+			of, w.calls[limited], w.why(limited)))
 	}
 	if w.troubled(timedOut, t) {
 		f.add(alerts.Timeouts, w.cause(c, timedOut), say("%s: %d of %d calls within five minutes took %d ms or more.", "%s：五分钟内 %[3]d 次调用中有 %[2]d 次耗时达到 %[4]d 毫秒。",
 			of, w.calls[timedOut], w.total, t[TimeoutMillis]))
 	}
 	if w.troubled(failed, t) {
-		f.add(alerts.Errors, w.cause(c, failed), say("%s: %d of %d calls within five minutes failed (%s).", "%s：五分钟内 %[3]d 次调用中有 %[2]d 次失败（%[4]s）。",
-			of, w.calls[failed], w.total, w.codes[failed]))
+		f.add(alerts.Errors, w.cause(c, failed), say("%s: %d of %d calls within five minutes failed. The last: %s.", "%s：五分钟内 %[3]d 次调用中有 %[2]d 次失败。最近一次：%[4]s。",
+			of, w.calls[failed], w.total, w.why(failed)))
 	}
 	if w.calls[refused] > 0 { // whoever has a credential knows the terms
-		f.add(alerts.Unauthorised, w.cause(c, refused), say("%s: calls refused within five minutes: %d (%s).", "%s：五分钟内有 %d 次调用被拒绝（%s）。", of, w.calls[refused], w.codes[refused]))
+		f.add(alerts.Unauthorised, w.cause(c, refused), say("%s: calls refused within five minutes: %d. The last: %s.", "%s：五分钟内有 %d 次调用被拒绝。最近一次：%s。",
+			of, w.calls[refused], w.why(refused)))
 	}
 }
 
 func (s *Service) judgeRequests(ctx context.Context, f found, about string, w *window, t Thresholds) error {
-	c, calls, code := alerts.Cause{About: about}, w.calls[refused], w.codes[refused]
+	c, calls, why := alerts.Cause{About: about}, w.calls[refused], w.why(refused)
 	switch account, signedIn := strings.CutPrefix(about, accountsOnly); {
 	case about == server && w.calls[failed] >= t[Failures]:
 		f.add(alerts.ServerErrors, w.cause(c, failed), say("%d requests failed within five minutes, the last on %s. The server's log has the causes.",
@@ -123,12 +128,12 @@ func (s *Service) judgeRequests(ctx context.Context, f found, about string, w *w
 	case calls < t[Refusals]:
 	case signedIn:
 		names, err := s.accounts.Names(ctx, account)
-		f.add(alerts.Refusals, w.cause(c, refused), say("The account of %s was refused %d times within five minutes (%s).", "%s的账号五分钟内被拒绝 %d 次（%s）。",
-			cmp.Or(names[account], account), calls, code))
+		f.add(alerts.Refusals, w.cause(c, refused), say("The account of %s was refused %d times within five minutes. The last: %s.", "%s的账号五分钟内被拒绝 %d 次。最近一次：%s。",
+			cmp.Or(names[account], account), calls, why))
 		return err
 	default:
-		f.add(alerts.Unauthorised, w.cause(c, refused), say("%d calls within five minutes had no valid credential (%s). The logs have their addresses.",
-			"五分钟内有 %d 次调用未持有效凭据（%s），来源地址见日志。", calls, code))
+		f.add(alerts.Unauthorised, w.cause(c, refused), say("%d calls within five minutes had no valid credential. The logs have their addresses. The last: %s.",
+			"五分钟内有 %d 次调用未持有效凭据，来源地址见日志。最近一次：%s。", calls, why))
 	}
 	return nil
 }

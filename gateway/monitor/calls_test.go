@@ -58,7 +58,8 @@ func TestAnUnusualRateIsJudgedByTheGrantsOwnPast(t *testing.T) {
 	})
 	c.firing(alerts.CallRate)
 	limited.call(4, serving.Rows, office, "grant.quota")
-	c.firing(alerts.CallRate, "5 calls within five minutes were past its limit (grant.quota)")
+	c.firing(alerts.CallRate, "5 calls within five minutes were past its limit. The last: this would pass the grant's quota of … … a day, "+
+		"which starts afresh at midnight, China Standard Time (grant.quota)")
 	c.firing(alerts.Unauthorised)
 }
 
@@ -85,7 +86,7 @@ func TestCallsThatFailTimeOutOrAreRefusedRaiseOneAlertEach(t *testing.T) {
 	g.call(4, serving.Proxy, office, "interface.provider_failed")
 	c.firing(alerts.Errors)
 	g.call(2, serving.Proxy, office, "interface.provider_failed")
-	c.firing(alerts.Errors, "6 of 6 calls within five minutes failed (interface.provider_failed)")
+	c.firing(alerts.Errors, "6 of 6 calls within five minutes failed. The last: the provider's interface failed (interface.provider_failed)")
 
 	c.set(monitor.Thresholds{monitor.TimeoutMillis: 1})
 	g.call(5, serving.Proxy, office, "interface.provider_failed")
@@ -93,7 +94,7 @@ func TestCallsThatFailTimeOutOrAreRefusedRaiseOneAlertEach(t *testing.T) {
 
 	for range 3 {
 		g.call(100, serving.Rows, "10.9.9.9", "grant.address")
-		c.firing(alerts.Unauthorised, "grant.address")
+		c.firing(alerts.Unauthorised, "is not on the grant's allow-list (grant.address)")
 	}
 	for _, who := range []access.Principal{reviewer, secAdmin, c.provider.Approver, c.consumer.Cataloger} {
 		same(t, c.notices(who, "alert.unauthorised"), 1)

@@ -36,3 +36,15 @@ func TestOtherErrorsStayPrivate(t *testing.T) {
 		t.Errorf("got %+v", e)
 	}
 }
+
+func TestExplainGivesWordsAndTheCode(t *testing.T) {
+	for code, want := range map[string]Text{
+		"input.too_long": {"longer than … characters (input.too_long)", "长度超过 … 个字符（input.too_long）"},
+		"input.choice":   {"… is not one of (input.choice)", "… 不是可选值（input.choice）"},
+		"not.defined":    {"not.defined", "not.defined"},
+	} {
+		if got := Explain(code); got != want {
+			t.Errorf("%s: %v", code, got)
+		}
+	}
+}
