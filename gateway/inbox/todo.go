@@ -94,7 +94,7 @@ func (s *Service) Todos(ctx context.Context, p access.Principal, f TodoFilter) (
 		query += "AND due < $1 "
 	}
 	if f.Overdue || f.Kind != "" {
-		return store.Page(ctx, s.platform.DB, f.Request, todoScanner(days, now), query+order, args...)
+		return store.PageCountedBy(ctx, s.platform.DB, f.Request, todoScanner(days, now), "SELECT count(*) FROM ("+query+") AS matches", query+order, args...)
 	}
 	total, err := store.Value[int](s.platform.DB.QueryRowContext(ctx, "SELECT ("+all+") - ("+ended+")", args...))
 	if err != nil {
