@@ -39,12 +39,14 @@ func listAccounts(r *request) error { return renderAccounts(r, nil, nil) }
 
 // renderAccounts shows new invitations in the answer to their form, since they are kept nowhere.
 func renderAccounts(r *request, invitations []accounts.Invitation, imported *accounts.Imported) error {
-	filter := accounts.Filter{Request: r.page(), Text: r.query("q"), Role: access.Role(r.query("role")), Agency: r.query("agency")}
+	filter := accounts.Filter{
+		Request: r.page(), Text: r.query("q"), Role: access.Role(r.query("role")), Agency: r.query("agency"), State: accounts.State(r.query("state")),
+	}
 	list, err := r.gw.Accounts.List(r.ctx, r.who, filter)
 	if err != nil {
 		return err
 	}
-	return r.render("accounts/list", dict("Accounts", list, "Invitations", invitations, "Imported", imported))
+	return r.render("accounts/list", dict("Accounts", list, "States", accounts.States, "Invitations", invitations, "Imported", imported))
 }
 
 // readProfile ignores the agency that the form hides for the node's own roles.

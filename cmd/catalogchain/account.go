@@ -20,10 +20,11 @@ func init() {
 	account := group("account", "Create and administer accounts")
 
 	list := paged(remote(account, "list", "List accounts", func(c *call) error {
-		return c.list(c.path("/accounts", "text", "role", "agency", "pending"), append(slices.Clone(accountFields), "check")...)
+		return c.list(c.path("/accounts", "text", "role", "agency", "state", "pending"), append(slices.Clone(accountFields), "check")...)
 	}))
 	list.Flags().Bool("pending", false, "only those that wait for approval")
 	list.Flags().String("text", "", "part of the username or name")
+	list.Flags().String("state", "", "only in this state: invited, pending, active, locked or disabled")
 	list.Flags().String("role", "", "only this role")
 	list.Flags().String("agency", "", "only this agency's, by id or name")
 

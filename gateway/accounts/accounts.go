@@ -76,6 +76,9 @@ const (
 	Disabled State = "disabled"
 )
 
+// States lists them.
+var States = []State{Invited, Pending, Active, Locked, Disabled}
+
 // Account is one person in one role.
 type Account struct {
 	ID           string      `json:"id" doc:"The opaque id that the ledger records"`
@@ -143,6 +146,13 @@ func stateOf(disabled, invited, pending, locked bool) State {
 	return Active
 }
 
+// stateInSQL is stateOf for a row of accounts, given the argument that holds the time.
+func stateInSQL(now string) string {
+	return `CASE WHEN disabled THEN 'disabled' WHEN password = '' THEN 'invited' WHEN pending <> '' THEN 'pending'
+		WHEN username IN (SELECT t.username FROM sign_in_attempts t WHERE attempts >= allowed AND expires_at > ` + now + `) THEN 'locked'
+		ELSE 'active' END`
+}
+
 // find reads an account by id or username. Ids have capital letters, which usernames never do.
 func (s *Service) find(ctx context.Context, q store.Querier, who string) (Account, error) {
 	account, err := s.scan(q.QueryRowContext(ctx, selectAccounts+"WHERE id = $1 OR username = $2 ORDER BY id <> $1", who, foldUsername(who)))
@@ -170,6 +180,7 @@ type Filter struct {
 	Text    string      `query:"text" doc:"Part of the username or name"`
 	Role    access.Role `query:"role"`
 	Agency  string      `query:"agency" doc:"An agency's id, or an active one's name"`
+	State   State       `query:"state" enum:"invited,pending,active,locked,disabled"`
 	Pending bool        `query:"pending" doc:"Only those that wait for approval"`
 }
 
@@ -193,6 +204,12 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 	}
 	if f.Agency != "" {
 		c.And("agency = " + c.Arg(f.Agency))
+	}
+	if f.State != "" {
+		if !slices.Contains(States, f.State) {
+			return page.Of[Account]{}, fault.ErrChoice.New(f.State, joined(States, ", ")).At("state")
+		}
+		c.And(stateInSQL(c.Arg(s.now().UnixMilli())) + " = " + c.Arg(string(f.State)))
 	}
 	if f.Pending {
 		c.And("pending <> '' AND NOT disabled")
