@@ -75,7 +75,7 @@ func showCalls(r *request) error {
 }
 
 func showUsage(r *request) error {
-	usage, err := r.gw.Serving.Usage(r.ctx, r.who, usageFilter(r))
+	usage, err := r.gw.Serving.Usage(r.ctx, r.who, serving.UsageRequest{UsageFilter: usageFilter(r), Sort: r.query("sort")})
 	if err != nil && !mistyped(err) {
 		return err
 	}

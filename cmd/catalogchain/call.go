@@ -24,8 +24,8 @@ func init() {
 	}))
 	list.Flags().Bool("refused", false, "only those that were refused")
 	usageFlags(remote(parent, "usage", "Sum calls by grant and day", func(c *call) error {
-		return c.list(c.path("/usage", "grant", "entry", "from", "to"), "day", "grant", "consumer=consumer_name", "entry=entry_name", "calls", "refused", "rows")
-	}))
+		return c.list(c.path("/usage", "grant", "entry", "from", "to", "sort"), "day", "grant", "consumer=consumer_name", "entry=entry_name", "calls", "refused", "rows")
+	})).Flags().String("sort", "", "the greatest first, by day (the default), calls, refused or rows")
 	remote(parent, "show ID", "Show a call and its anchor", func(c *call) error {
 		return c.show("GET", c.path("/calls/{}"), nil, "id", "time", "grant", "grant_revision", "application=application_name", "credential", "address",
 			"operation", "refusal", "rows", "row_id", "first_batch", "last_batch", "answer", "anchor", "root", "anchored_at", "place.block")

@@ -51,7 +51,7 @@ func TestTheComplianceReport(t *testing.T) {
 	guarded.call(1, serving.Rows, office, "")
 	revoked.call(1, serving.Rows, office, "")
 	must(c.Sharing.Step(ctx, c.provider.Approver, revoked.id, sharing.Step{Action: rules.Revoke, Reason: "用途已变"}))
-	must(c.Serving.Usage(ctx, reviewer, serving.UsageFilter{})) // which seals the log so far
+	must(c.Serving.Usage(ctx, reviewer, serving.UsageRequest{})) // which seals the log so far
 	c.look(time.Minute)
 
 	same(t, refusal(c.Compliance.Make(ctx, auditor)), "access.role")
@@ -101,7 +101,7 @@ func TestTheComplianceReport(t *testing.T) {
 		shift := func(calls, milliseconds int64) {
 			must(c.DB.ExecContext(ctx, "UPDATE log_sums SET lines = lines + $1, first_at = first_at + $2 WHERE kind = 'calls'", calls, milliseconds))
 		}
-		must(c.Serving.Usage(ctx, reviewer, serving.UsageFilter{}))
+		must(c.Serving.Usage(ctx, reviewer, serving.UsageRequest{}))
 		shift(10, 2*day.Milliseconds())
 		c.look(3 * day)
 		report := must(c.Compliance.Make(ctx, reviewer))

@@ -148,13 +148,25 @@ type Usage struct {
 	Rows         uint64 `json:"rows"`
 }
 
-// Usage pages who has used what, the latest day first.
-func (s *Service) Usage(ctx context.Context, p access.Principal, f UsageFilter) (page.Of[Usage], error) {
-	q, err := s.query(p, f)
+// UsageRequest chooses the sums of calls, and their order.
+type UsageRequest struct {
+	UsageFilter
+	Sort string `query:"sort" enum:"day,calls,refused,rows" doc:"The greatest first; day by default"`
+}
+
+var usageOrders = map[string]trail.SumOrder{"day": trail.ByDay, "calls": trail.ByLines, "refused": trail.ByRefused, "rows": trail.ByAmount}
+
+// Usage pages who has used what.
+func (s *Service) Usage(ctx context.Context, p access.Principal, in UsageRequest) (page.Of[Usage], error) {
+	q, err := s.query(p, in.UsageFilter)
 	if err != nil {
 		return page.Of[Usage]{}, err
 	}
-	sums, err := s.log.Sums(ctx, q)
+	order, known := usageOrders[cmp.Or(in.Sort, "day")]
+	if !known {
+		return page.Of[Usage]{}, fault.ErrChoice.New(in.Sort, "day, calls, refused, rows").At("sort")
+	}
+	sums, err := s.log.Sums(ctx, q, order)
 	if err != nil {
 		return page.Of[Usage]{}, err
 	}

@@ -57,12 +57,12 @@ func TestEveryCallIsLoggedAnchoredAndProvable(t *testing.T) {
 			same(t, []string{newest.ID, newest.Refusal, newest.ApplicationName, newest.Address}, []string{refused.call, "grant.not_active", "结算系统", "127.0.0.1"})
 		}
 	}
-	usage, err := city.Serving.Usage(ctx, city.provider.Approver, serving.UsageFilter{Entry: city.code})
+	usage, err := city.Serving.Usage(ctx, city.provider.Approver, serving.UsageRequest{UsageFilter: serving.UsageFilter{Entry: city.code}})
 	city.Must(err)
 	same(t, usage.Items[0].ConsumerName, "医保局")
 	_, err = city.Serving.Calls(ctx, gatewaytest.SysAdmin, serving.Filter{})
 	same(t, fault.ErrRole.Is(err), true)
-	_, err = city.Serving.Usage(ctx, stranger, serving.UsageFilter{Grant: c.grant})
+	_, err = city.Serving.Usage(ctx, stranger, serving.UsageRequest{UsageFilter: serving.UsageFilter{Grant: c.grant}})
 	same(t, fault.ErrNotFound.Is(err), true)
 	_, err = city.Serving.Prove(ctx, stranger, found.call)
 	same(t, fault.ErrNotFound.Is(err), true)
@@ -113,4 +113,24 @@ func TestAFloodWithoutACredentialIsCountedInFewLines(t *testing.T) {
 			return
 		}
 	}
+}
+
+func TestUsageIsSortedByUse(t *testing.T) {
+	city, ctx := newCity(t), t.Context()
+	city.collect(rules.ModeMerge, people)
+	often, much, refused := city.grant(inXuhui), city.grant(inXuhui), city.grant(inXuhui)
+	for range 4 {
+		often.get("row?key=1")
+	}
+	for range 3 {
+		much.get("rows")
+	}
+	caller{city, refused.grant, "cca_guess"}.expect("credential.refused", "rows", "")
+	for sort, want := range map[string]string{"calls": often.grant, "rows": much.grant, "refused": refused.grant} {
+		usage, err := city.Serving.Usage(ctx, gatewaytest.Auditor, serving.UsageRequest{Sort: sort})
+		city.Must(err)
+		same(t, []string{sort, usage.Items[0].Grant}, []string{sort, want})
+	}
+	_, err := city.Serving.Usage(ctx, gatewaytest.Auditor, serving.UsageRequest{Sort: "name"})
+	same(t, fault.ErrChoice.Is(err), true)
 }

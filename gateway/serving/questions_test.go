@@ -158,7 +158,7 @@ func TestIntersection(t *testing.T) {
 	c.step(c.provider.Approver, other.grant, sharing.Step{Action: rules.Revoke, Reason: "结束"})
 	other.expect("grant.not_active", matching.Begin, "")
 
-	usage, err := c.Serving.Usage(t.Context(), c.provider.Approver, serving.UsageFilter{Grant: app.grant})
+	usage, err := c.Serving.Usage(t.Context(), c.provider.Approver, serving.UsageRequest{UsageFilter: serving.UsageFilter{Grant: app.grant}})
 	c.Must(err)
 	var rows uint64
 	for _, day := range usage.Items {

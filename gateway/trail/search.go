@@ -226,8 +226,19 @@ type Sum struct {
 	Lines, Refused, Amount uint64
 }
 
-// Sums pages the sums, the latest day first.
-func (l *Log) Sums(ctx context.Context, q Query) (page.Of[Sum], error) {
+// SumOrder says which sums come first. Its value is their column in the query.
+type SumOrder int
+
+// The orders of sums, each from the greatest. Ties go to the latest day, then to the most lines.
+const (
+	ByDay     SumOrder = 1
+	ByLines   SumOrder = 3
+	ByRefused SumOrder = 4
+	ByAmount  SumOrder = 5
+)
+
+// Sums pages the sums.
+func (l *Log) Sums(ctx context.Context, q Query, order SumOrder) (page.Of[Sum], error) {
 	if err := l.catchUp(ctx); err != nil {
 		return page.Of[Sum]{}, err
 	}
@@ -238,6 +249,6 @@ func (l *Log) Sums(ctx context.Context, q Query) (page.Of[Sum], error) {
 		err = row.Scan(&days, &s.Subject, &s.Lines, &s.Refused, &s.Amount)
 		s.Day = epoch.AddDate(0, 0, days)
 		return s, err
-	}, fmt.Sprintf("SELECT (first_at + %d) / 86400000, subject, sum(lines), sum(refused), sum(amount) %s GROUP BY 1, 2 ORDER BY 1 DESC, 3 DESC, 2",
-		-epoch.UnixMilli(), where), args...)
+	}, fmt.Sprintf("SELECT (first_at + %d) / 86400000, subject, sum(lines), sum(refused), sum(amount) %s GROUP BY 1, 2 ORDER BY %d DESC, 1 DESC, 3 DESC, 2",
+		-epoch.UnixMilli(), where, order), args...)
 }

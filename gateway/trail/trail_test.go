@@ -143,7 +143,7 @@ func TestPagesAndSumsSpanParts(t *testing.T) {
 			}
 		}
 	}
-	sums, err := f.log.Sums(t.Context(), trail.Query{Subjects: many})
+	sums, err := f.log.Sums(t.Context(), trail.Query{Subjects: many}, trail.ByDay)
 	f.Must(err)
 	var sum trail.Sum
 	for _, day := range sums.Items { // two, if the test ran over midnight

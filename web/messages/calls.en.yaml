@@ -47,3 +47,8 @@ calls.row_by_id: The entry has no key, or the grant does not give it in clear. A
 calls.rows_about: Pass "next" as "cursor" until an answer has a "checkpoint" in its place. All pages show the data as it was at the first.
 calls.changes_about: Give the last checkpoint, or a batch's number, as "since". Each change is a put or a delete; a row that leaves the grant's scope is a delete.
 calls.proxy_about: The node asks the provider's own interface, and applies the grant's items, row scope and masks to its answer.
+calls.order: Order
+calls.orders.day: Latest day first
+calls.orders.calls: Most calls first
+calls.orders.rows: Most rows first
+calls.orders.refused: Most refusals first

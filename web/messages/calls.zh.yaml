@@ -47,3 +47,8 @@ calls.row_by_id: 该目录没有主键，或授权未以明文提供主键。可
 calls.rows_about: 将 next 作为 cursor 传入以读取下一页，直至应答返回 checkpoint。各页均为读取第一页时的数据。
 calls.changes_about: 将上次的 checkpoint 或批次号作为 since 传入。每条变更为 put 或 delete；离开授权范围的行按 delete 返回。
 calls.proxy_about: 节点代为调用提供方登记的服务接口，并按授权的信息项、行范围和脱敏规则处理其返回。
+calls.order: 排序
+calls.orders.day: 日期最近
+calls.orders.calls: 调用次数最多
+calls.orders.rows: 行数最多
+calls.orders.refused: 被拒绝最多
