@@ -44,7 +44,7 @@ func TestTodosOfOneKind(t *testing.T) {
 
 // The trackers are spread over the gateway's packages, so their source is read.
 func TestEveryKindOfTodoHasAName(t *testing.T) {
-	given := regexp.MustCompile(`(?:\b(?:t|task)\.Kind\b[^=\n]* = |Subject: \w+\.Key, Kind: )"(\w+\.\w+)"`)
+	given := regexp.MustCompile(`(?:\b(?:t|task)\.Kind\b[^=\n]* = .*?|Subject: \w+\.Key, Kind: )"(\w+\.\w+)"`)
 	files, _ := filepath.Glob("../*/*.go") // the pattern is sound
 	var opened []string
 	for _, file := range files {
