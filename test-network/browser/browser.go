@@ -40,7 +40,13 @@ func Start(t testing.TB, address string) *Browser {
 	if program == "" {
 		program = need.Program(t, "chromium")
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
+	// Chromium is killed, and so leaves its files behind.
+	scratch, err := os.MkdirTemp("", "chromium-") //nolint:usetesting // a test's own folder has too long a name for a socket
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(scratch) }) // a process that is still ending may add one
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Env("TMPDIR="+scratch),
 		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("hide-scrollbars", true), chromedp.Flag("force-prefers-reduced-motion", true),
