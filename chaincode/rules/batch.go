@@ -34,7 +34,7 @@ const (
 )
 
 // Reconciled names the results of a reconciliation.
-var Reconciled = Vocabulary{term(Matched, "Matched", "对账一致"), term(Mismatched, "Mismatched", "对账不一致")}
+var Reconciled = Vocabulary{NewTerm(Matched, "Matched", "对账一致"), NewTerm(Mismatched, "Mismatched", "对账不一致")}
 
 // maxUnreconciled keeps a resource small under a provider whose every report is wrong.
 const maxUnreconciled = 1000

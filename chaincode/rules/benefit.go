@@ -15,12 +15,12 @@ const MonthLayout = "2006-01"
 
 // Fields are the kinds of work that shared data serves.
 var Fields = Vocabulary{
-	term("service", "Government services", "政务服务"),
-	term("regulation", "Regulation", "行业监管"),
-	term("governance", "City governance", "城市治理"),
-	term("welfare", "People's welfare", "民生保障"),
-	term("decision", "Decision support", "辅助决策"),
-	term("other", "Other", "其他"),
+	NewTerm("service", "Government services", "政务服务"),
+	NewTerm("regulation", "Regulation", "行业监管"),
+	NewTerm("governance", "City governance", "城市治理"),
+	NewTerm("welfare", "People's welfare", "民生保障"),
+	NewTerm("decision", "Decision support", "辅助决策"),
+	NewTerm("other", "Other", "其他"),
 }
 
 // Faults in a report.

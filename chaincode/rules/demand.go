@@ -39,23 +39,23 @@ const DemandDays = 15
 var (
 	DemandNoun   = fault.Text{EN: "demand", ZH: "数据需求"}
 	DemandStates = Vocabulary{
-		term(DemandFiled, "Awaiting the applicant's sign-off", "待申请方签批"),
-		term(DemandSigned, "Awaiting assignment", "待分派"),
-		term(DemandAssigned, "Awaiting the provider", "待提供方确认"),
-		term(DemandDeclined, "Declined by the provider", "提供方已退回"),
-		term(DemandAccepted, "Being cataloged", "已确认，编目中"),
-		term(DemandMet, "Met", "已满足"),
-		term(DemandRefused, "Refused", "已驳回"),
-		term(DemandWithdrawn, "Withdrawn", "已撤回"),
+		NewTerm(DemandFiled, "Awaiting the applicant's sign-off", "待申请方签批"),
+		NewTerm(DemandSigned, "Awaiting assignment", "待分派"),
+		NewTerm(DemandAssigned, "Awaiting the provider", "待提供方确认"),
+		NewTerm(DemandDeclined, "Declined by the provider", "提供方已退回"),
+		NewTerm(DemandAccepted, "Being cataloged", "已确认，编目中"),
+		NewTerm(DemandMet, "Met", "已满足"),
+		NewTerm(DemandRefused, "Refused", "已驳回"),
+		NewTerm(DemandWithdrawn, "Withdrawn", "已撤回"),
 	}
 	DemandSteps = Vocabulary{
-		term(Sign, "Sign off", "签批"),
-		term(AssignDemand, "Assign", "分派"),
-		term(AcceptDemand, "Accept responsibility", "确认责任"),
-		term(MeetDemand, "Meet with an entry", "关联目录并办结"),
-		term(DeclineDemand, "Decline", "退回"),
-		term(Refuse, "Refuse", "驳回"),
-		term(Withdraw, "Withdraw", "撤回"),
+		NewTerm(Sign, "Sign off", "签批"),
+		NewTerm(AssignDemand, "Assign", "分派"),
+		NewTerm(AcceptDemand, "Accept responsibility", "确认责任"),
+		NewTerm(MeetDemand, "Meet with an entry", "关联目录并办结"),
+		NewTerm(DeclineDemand, "Decline", "退回"),
+		NewTerm(Refuse, "Refuse", "驳回"),
+		NewTerm(Withdraw, "Withdraw", "撤回"),
 	}
 )
 

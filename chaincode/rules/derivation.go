@@ -30,12 +30,12 @@ const (
 
 // Functions names them for people.
 var Functions = Vocabulary{
-	term(Count, "Count", "计数"),
-	term(CountDistinct, "Count of distinct values", "去重计数"),
-	term(Sum, "Sum", "求和"),
-	term(Average, "Average", "平均值"),
-	term(Least, "Least", "最小值"),
-	term(Greatest, "Greatest", "最大值"),
+	NewTerm(Count, "Count", "计数"),
+	NewTerm(CountDistinct, "Count of distinct values", "去重计数"),
+	NewTerm(Sum, "Sum", "求和"),
+	NewTerm(Average, "Average", "平均值"),
+	NewTerm(Least, "Least", "最小值"),
+	NewTerm(Greatest, "Greatest", "最大值"),
 }
 
 // Faults in a derivation.

@@ -34,12 +34,12 @@ const (
 var (
 	ErasureNoun   = fault.Text{EN: "erasure", ZH: "数据删除申请"}
 	ErasureStates = Vocabulary{
-		term(ErasureRequested, "Awaiting approval", "待审批"), term(ErasureApproved, "Being erased", "删除中"), term(ErasureDone, "Erased", "已删除"),
-		term(ErasureRejected, "Rejected", "已驳回"), term(ErasureWithdrawn, "Withdrawn", "已撤回"),
+		NewTerm(ErasureRequested, "Awaiting approval", "待审批"), NewTerm(ErasureApproved, "Being erased", "删除中"), NewTerm(ErasureDone, "Erased", "已删除"),
+		NewTerm(ErasureRejected, "Rejected", "已驳回"), NewTerm(ErasureWithdrawn, "Withdrawn", "已撤回"),
 	}
 	ErasureGrounds = Vocabulary{
-		term("request", "The person asked for it", "个人请求删除"), term("expired", "The purpose or the keeping period has ended", "处理目的已实现或保存期限届满"),
-		term("unlawful", "It should not have been collected", "不应收集"), term("order", "An authority ordered it", "有权机关责令删除"),
+		NewTerm("request", "The person asked for it", "个人请求删除"), NewTerm("expired", "The purpose or the keeping period has ended", "处理目的已实现或保存期限届满"),
+		NewTerm("unlawful", "It should not have been collected", "不应收集"), NewTerm("order", "An authority ordered it", "有权机关责令删除"),
 	}
 )
 

@@ -38,18 +38,18 @@ const MaxLost = 5000
 var (
 	FindingNoun   = fault.Text{EN: "finding", ZH: "审计发现"}
 	FindingStates = Vocabulary{
-		term(FindingOpen, "Awaiting an answer", "待答复"),
-		term(FindingAnswered, "Awaiting the auditor", "待审计复核"),
-		term(FindingClosed, "Closed", "已销号"),
-		term(FindingWithdrawn, "Withdrawn", "已撤回"),
+		NewTerm(FindingOpen, "Awaiting an answer", "待答复"),
+		NewTerm(FindingAnswered, "Awaiting the auditor", "待审计复核"),
+		NewTerm(FindingClosed, "Closed", "已销号"),
+		NewTerm(FindingWithdrawn, "Withdrawn", "已撤回"),
 	}
 	FindingSteps = Vocabulary{
-		term(AnswerFinding, "Answer", "答复"),
-		term(CloseFinding, "Accept and close", "复核销号"),
-		term(ReopenFinding, "Send back", "退回重办"),
-		term(Withdraw, "Withdraw", "撤回"),
+		NewTerm(AnswerFinding, "Answer", "答复"),
+		NewTerm(CloseFinding, "Accept and close", "复核销号"),
+		NewTerm(ReopenFinding, "Send back", "退回重办"),
+		NewTerm(Withdraw, "Withdraw", "撤回"),
 	}
-	Severities = Vocabulary{term("low", "Low", "低"), term("medium", "Medium", "中"), term(SeverityHigh, "High", "高")}
+	Severities = Vocabulary{NewTerm("low", "Low", "低"), NewTerm("medium", "Medium", "中"), NewTerm(SeverityHigh, "High", "高")}
 )
 
 // ErrLost refuses a finding that would write off what it may not.

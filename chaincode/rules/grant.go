@@ -27,17 +27,17 @@ const (
 
 // GrantStates names a grant's states for people.
 var GrantStates = Vocabulary{
-	term(GrantApplied, "Awaiting the applicant's sign-off", "待申请方签批"),
-	term(GrantSigned, "Awaiting the provider", "待提供方审批"),
-	term(GrantReturned, "To be completed", "待补正"),
-	term(GrantDisputed, "In dispute", "争议协调中"),
-	term(GrantActive, "Active", "已授权"),
-	term(GrantSuspended, "Suspended", "已暂停"),
-	term(GrantEffected, "Took effect", "已生效"),
-	term(GrantRefused, "Refused", "已驳回"),
-	term(GrantRevoked, "Revoked", "已撤销"),
-	term(GrantWithdrawn, "Withdrawn", "已撤回"),
-	term(GrantExpired, "Expired", "已到期"),
+	NewTerm(GrantApplied, "Awaiting the applicant's sign-off", "待申请方签批"),
+	NewTerm(GrantSigned, "Awaiting the provider", "待提供方审批"),
+	NewTerm(GrantReturned, "To be completed", "待补正"),
+	NewTerm(GrantDisputed, "In dispute", "争议协调中"),
+	NewTerm(GrantActive, "Active", "已授权"),
+	NewTerm(GrantSuspended, "Suspended", "已暂停"),
+	NewTerm(GrantEffected, "Took effect", "已生效"),
+	NewTerm(GrantRefused, "Refused", "已驳回"),
+	NewTerm(GrantRevoked, "Revoked", "已撤销"),
+	NewTerm(GrantWithdrawn, "Withdrawn", "已撤回"),
+	NewTerm(GrantExpired, "Expired", "已到期"),
 }
 
 // Why nothing may be had under a grant.

@@ -23,7 +23,7 @@ const (
 const MaxTermYears = 10
 
 // Amendments names the kinds of request about a grant in force.
-var Amendments = Vocabulary{term(Renew, "Renewal", "续期"), term(Change, "Change", "变更")}
+var Amendments = Vocabulary{NewTerm(Renew, "Renewal", "续期"), NewTerm(Change, "Change", "变更")}
 
 // Faults in applications.
 var (

@@ -25,20 +25,20 @@ const (
 
 // GrantSteps names the steps for people.
 var GrantSteps = Vocabulary{
-	term(Sign, "Sign off", "签批"),
-	term(Approve, "Approve", "同意"),
-	term(Return, "Ask for what is missing", "退回补正"),
-	term(ExtendReply, "Extend the time to reply", "延期答复"),
-	term(Refuse, "Refuse", "驳回"),
-	term(Resubmit, "Complete and resubmit", "补正并重新提交"),
-	term(DisputeGrant, "Dispute", "申请协调"),
-	term(Remand, "Send back to the provider", "发回提供方重新审批"),
-	term(UpholdGrant, "Uphold the refusal", "维持驳回"),
-	term(Withdraw, "Withdraw", "撤回"),
-	term(Restrict, "Adjust the terms", "调整授权"),
-	term(Suspend, "Suspend", "暂停"),
-	term(ResumeGrant, "Resume", "恢复"),
-	term(Revoke, "Revoke", "撤销授权"),
+	NewTerm(Sign, "Sign off", "签批"),
+	NewTerm(Approve, "Approve", "同意"),
+	NewTerm(Return, "Ask for what is missing", "退回补正"),
+	NewTerm(ExtendReply, "Extend the time to reply", "延期答复"),
+	NewTerm(Refuse, "Refuse", "驳回"),
+	NewTerm(Resubmit, "Complete and resubmit", "补正并重新提交"),
+	NewTerm(DisputeGrant, "Dispute", "申请协调"),
+	NewTerm(Remand, "Send back to the provider", "发回提供方重新审批"),
+	NewTerm(UpholdGrant, "Uphold the refusal", "维持驳回"),
+	NewTerm(Withdraw, "Withdraw", "撤回"),
+	NewTerm(Restrict, "Adjust the terms", "调整授权"),
+	NewTerm(Suspend, "Suspend", "暂停"),
+	NewTerm(ResumeGrant, "Resume", "恢复"),
+	NewTerm(Revoke, "Revoke", "撤销授权"),
 }
 
 // Faults in a grant's steps.

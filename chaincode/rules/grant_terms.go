@@ -36,11 +36,11 @@ const (
 // The vocabularies of a grant's terms (DB31/T 1240, 9.3 a).
 var (
 	UserRoles = Vocabulary{
-		term(cataloger, "Cataloger", "经办人"),
-		term(approver, "Approver", "部门负责人"),
-		term(RoleApplication, "Calling application", "调用应用"),
+		NewTerm(cataloger, "Cataloger", "经办人"),
+		NewTerm(approver, "Approver", "部门负责人"),
+		NewTerm(RoleApplication, "Calling application", "调用应用"),
 	}
-	Environments = Vocabulary{term(Production, "Production", "生产环境"), term(Development, "Development and test", "开发测试环境")}
+	Environments = Vocabulary{NewTerm(Production, "Production", "生产环境"), NewTerm(Development, "Development and test", "开发测试环境")}
 )
 
 // Faults in a grant's terms.

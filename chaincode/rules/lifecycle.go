@@ -42,24 +42,24 @@ const (
 // States and Steps name the lifecycle for people.
 var (
 	States = Vocabulary{
-		term(StateDraft, "Draft", "草稿"),
-		term(StateSubmitted, "Awaiting sign-off", "待签批"),
-		term(StateSigned, "Awaiting review", "待审核"),
-		term(StateReturned, "Returned", "已退回"),
-		term(StatePublished, "Published", "已发布"),
-		term(StateOffline, "Offline", "已下线"),
-		term(StateDiscarded, "Discarded", "已废弃"),
+		NewTerm(StateDraft, "Draft", "草稿"),
+		NewTerm(StateSubmitted, "Awaiting sign-off", "待签批"),
+		NewTerm(StateSigned, "Awaiting review", "待审核"),
+		NewTerm(StateReturned, "Returned", "已退回"),
+		NewTerm(StatePublished, "Published", "已发布"),
+		NewTerm(StateOffline, "Offline", "已下线"),
+		NewTerm(StateDiscarded, "Discarded", "已废弃"),
 	}
 	Steps = Vocabulary{
-		term(Submit, "Submit", "提交"),
-		term(Republish, "Ask to republish", "申请重新发布"),
-		term(RequestOffline, "Ask to go offline", "申请下线"),
-		term(Sign, "Sign off", "签批"),
-		term(Publish, "Verify and publish", "校验并发布"),
-		term(TakeOffline, "Take offline", "批准下线"),
-		term(Return, "Return", "退回"),
-		term(Withdraw, "Withdraw", "撤回"),
-		term(Discard, "Discard", "废弃草稿"),
+		NewTerm(Submit, "Submit", "提交"),
+		NewTerm(Republish, "Ask to republish", "申请重新发布"),
+		NewTerm(RequestOffline, "Ask to go offline", "申请下线"),
+		NewTerm(Sign, "Sign off", "签批"),
+		NewTerm(Publish, "Verify and publish", "校验并发布"),
+		NewTerm(TakeOffline, "Take offline", "批准下线"),
+		NewTerm(Return, "Return", "退回"),
+		NewTerm(Withdraw, "Withdraw", "撤回"),
+		NewTerm(Discard, "Discard", "废弃草稿"),
 	}
 )
 

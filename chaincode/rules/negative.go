@@ -21,14 +21,14 @@ const (
 
 // NegativeSteps names the steps for people.
 var NegativeSteps = Vocabulary{
-	term(ProposeBar, "Propose a listing", "申请列入"),
-	term(ProposeLift, "Propose lifting it", "申请移出"),
-	term(Sign, "Sign off", "签批"),
-	term(ConfirmBar, "Confirm", "审核通过"),
-	term(Refuse, "Refuse", "驳回"),
-	term(Withdraw, "Withdraw", "撤回"),
-	term(ListBar, "List", "列入负面清单"),
-	term(LiftBar, "Lift", "移出负面清单"),
+	NewTerm(ProposeBar, "Propose a listing", "申请列入"),
+	NewTerm(ProposeLift, "Propose lifting it", "申请移出"),
+	NewTerm(Sign, "Sign off", "签批"),
+	NewTerm(ConfirmBar, "Confirm", "审核通过"),
+	NewTerm(Refuse, "Refuse", "驳回"),
+	NewTerm(Withdraw, "Withdraw", "撤回"),
+	NewTerm(ListBar, "List", "列入负面清单"),
+	NewTerm(LiftBar, "Lift", "移出负面清单"),
 }
 
 // Faults of the negative list.

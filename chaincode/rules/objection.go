@@ -35,18 +35,18 @@ const RaiseObjection = "raise"
 // The vocabularies of an objection.
 var (
 	ObjectionStates = Vocabulary{
-		term(ObjectionRaised, "Awaiting the provider", "待提供方答复"),
-		term(ObjectionAccepted, "Being corrected", "待更正"),
-		term(ObjectionRejected, "Contested", "提供方不认可"),
-		term(ObjectionCorrected, "Awaiting confirmation", "待提出方确认"),
-		term(ObjectionConfirmed, "Settled", "已办结"),
-		term(ObjectionWithdrawn, "Withdrawn", "已撤回"),
-		term(ObjectionDismissed, "Dismissed", "裁定不成立"),
+		NewTerm(ObjectionRaised, "Awaiting the provider", "待提供方答复"),
+		NewTerm(ObjectionAccepted, "Being corrected", "待更正"),
+		NewTerm(ObjectionRejected, "Contested", "提供方不认可"),
+		NewTerm(ObjectionCorrected, "Awaiting confirmation", "待提出方确认"),
+		NewTerm(ObjectionConfirmed, "Settled", "已办结"),
+		NewTerm(ObjectionWithdrawn, "Withdrawn", "已撤回"),
+		NewTerm(ObjectionDismissed, "Dismissed", "裁定不成立"),
 	}
 	ObjectionSubjects = Vocabulary{
-		term(SubjectBatch, "The whole batch", "整批数据"),
-		term(SubjectRows, "Some rows", "部分数据行"),
-		term(SubjectSetAside, "The rows set aside", "问题数据"),
+		NewTerm(SubjectBatch, "The whole batch", "整批数据"),
+		NewTerm(SubjectRows, "Some rows", "部分数据行"),
+		NewTerm(SubjectSetAside, "The rows set aside", "问题数据"),
 	}
 )
 

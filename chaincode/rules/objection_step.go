@@ -26,14 +26,14 @@ const MaxTold = 10_000
 
 // ObjectionSteps names the steps for people.
 var ObjectionSteps = Vocabulary{
-	term(AcceptObjection, "Accept", "受理"),
-	term(RejectObjection, "Contest", "不予认可"),
-	term(CorrectObjection, "Report the correction", "提交更正"),
-	term(ConfirmObjection, "Confirm", "确认办结"),
-	term(ReopenObjection, "Reopen", "退回重办"),
-	term(Withdraw, "Withdraw", "撤回"),
-	term(UpholdObjection, "Uphold", "裁定成立"),
-	term(DismissObjection, "Dismiss", "裁定不成立"),
+	NewTerm(AcceptObjection, "Accept", "受理"),
+	NewTerm(RejectObjection, "Contest", "不予认可"),
+	NewTerm(CorrectObjection, "Report the correction", "提交更正"),
+	NewTerm(ConfirmObjection, "Confirm", "确认办结"),
+	NewTerm(ReopenObjection, "Reopen", "退回重办"),
+	NewTerm(Withdraw, "Withdraw", "撤回"),
+	NewTerm(UpholdObjection, "Uphold", "裁定成立"),
+	NewTerm(DismissObjection, "Dismiss", "裁定不成立"),
 }
 
 // ErrCorrection refuses a correction that has not reached the data.

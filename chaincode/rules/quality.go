@@ -35,19 +35,19 @@ const (
 // Dimensions and Checks name them for people.
 var (
 	Dimensions = Vocabulary{
-		term(Conformity, "Conformity", "规范性"),
-		term(Completeness, "Completeness", "完整性"),
-		term(Accuracy, "Accuracy", "准确性"),
-		term(Consistency, "Consistency", "一致性"),
-		term(Timeliness, "Timeliness", "时效性"),
-		term(Accessibility, "Accessibility", "可访问性"),
+		NewTerm(Conformity, "Conformity", "规范性"),
+		NewTerm(Completeness, "Completeness", "完整性"),
+		NewTerm(Accuracy, "Accuracy", "准确性"),
+		NewTerm(Consistency, "Consistency", "一致性"),
+		NewTerm(Timeliness, "Timeliness", "时效性"),
+		NewTerm(Accessibility, "Accessibility", "可访问性"),
 	}
 	Checks = Vocabulary{
-		term(CheckCitizenID, "Citizen id", "公民身份号码"),
-		term(CheckCreditCode, "Social credit code", "统一社会信用代码"),
-		term(CheckDivision, "Division code", "行政区划代码"),
-		term(CheckPhone, "Phone number", "电话号码"),
-		term(CheckNone, "No check", "不校验"),
+		NewTerm(CheckCitizenID, "Citizen id", "公民身份号码"),
+		NewTerm(CheckCreditCode, "Social credit code", "统一社会信用代码"),
+		NewTerm(CheckDivision, "Division code", "行政区划代码"),
+		NewTerm(CheckPhone, "Phone number", "电话号码"),
+		NewTerm(CheckNone, "No check", "不校验"),
 	}
 )
 

@@ -26,16 +26,16 @@ const (
 // The vocabularies of a result.
 var (
 	ResultStates = Vocabulary{
-		term(ResultSubmitted, "Awaiting review", "待审核"),
-		term(ResultReleased, "Released", "已放行"),
-		term(ResultRefused, "Refused", "已驳回"),
-		term(ResultWithdrawn, "Withdrawn", "已撤回"),
+		NewTerm(ResultSubmitted, "Awaiting review", "待审核"),
+		NewTerm(ResultReleased, "Released", "已放行"),
+		NewTerm(ResultRefused, "Refused", "已驳回"),
+		NewTerm(ResultWithdrawn, "Withdrawn", "已撤回"),
 	}
 	ResultSteps = Vocabulary{
-		term(SubmitResult, "Submit for review", "提交审核"),
-		term(ReleaseResult, "Release", "放行"),
-		term(Refuse, "Refuse", "驳回"),
-		term(Withdraw, "Withdraw", "撤回"),
+		NewTerm(SubmitResult, "Submit for review", "提交审核"),
+		NewTerm(ReleaseResult, "Release", "放行"),
+		NewTerm(Refuse, "Refuse", "驳回"),
+		NewTerm(Withdraw, "Withdraw", "撤回"),
 	}
 	ResultNoun = fault.Text{EN: "result", ZH: "专库结果"}
 )

@@ -22,15 +22,15 @@ const (
 
 // SignInSettings names them for people.
 var SignInSettings = Vocabulary{
-	term(SignInLevel3, "Second factor and approval of accounts (1 is on)", "双因素认证与账号审批（1 为开启）"),
-	term(SignInPasswordLength, "Least characters in a password", "密码最少位数"),
-	term(SignInPasswordDays, "Days that a password lasts", "密码有效天数"),
-	term(SignInFailures, "Failed sign-ins that lock", "触发锁定的登录失败次数"),
-	term(SignInLockMinutes, "Minutes that a lock lasts", "锁定分钟数"),
-	term(SignInIdleMinutes, "Idle minutes that end a session", "会话空闲超时分钟数"),
-	term(SignInSessionHours, "Hours that a session lasts", "会话最长小时数"),
-	term(SignInUnusedDays, "Unused days that disable an account", "账号闲置停用天数"),
-	term(SignInTokenDays, "Days that a token may last", "令牌最长有效天数"),
+	NewTerm(SignInLevel3, "Second factor and approval of accounts (1 is on)", "双因素认证与账号审批（1 为开启）"),
+	NewTerm(SignInPasswordLength, "Least characters in a password", "密码最少位数"),
+	NewTerm(SignInPasswordDays, "Days that a password lasts", "密码有效天数"),
+	NewTerm(SignInFailures, "Failed sign-ins that lock", "触发锁定的登录失败次数"),
+	NewTerm(SignInLockMinutes, "Minutes that a lock lasts", "锁定分钟数"),
+	NewTerm(SignInIdleMinutes, "Idle minutes that end a session", "会话空闲超时分钟数"),
+	NewTerm(SignInSessionHours, "Hours that a session lasts", "会话最长小时数"),
+	NewTerm(SignInUnusedDays, "Unused days that disable an account", "账号闲置停用天数"),
+	NewTerm(SignInTokenDays, "Days that a token may last", "令牌最长有效天数"),
 }
 
 // signInRange runs from a setting's usual value to the strictest at which people can still work,

@@ -16,7 +16,8 @@ type Term struct {
 // Vocabulary lists the allowed values of a field, in the order that people see them.
 type Vocabulary []Term
 
-func term(value, english, chinese string) Term {
+// NewTerm gives a value with its two labels.
+func NewTerm(value, english, chinese string) Term {
 	return Term{value, fault.Text{EN: english, ZH: chinese}}
 }
 

@@ -132,7 +132,7 @@ func (o *ownRows) read(c *call, items lake.Columns) error {
 		}
 		values, problem := matching.Parse(items, texts)
 		if problem != nil {
-			item := slices.IndexFunc(items, func(c lake.Column) bool { return c.Name == problem.Field })
+			item := items.Index(problem.Field)
 			return problem.At(table.Place(row.Line, columns[item]))
 		} else if matching.Blank(values) {
 			o.places = append(o.places, -1)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -116,17 +115,15 @@ func (s *serving) fill(c *call, site *site, archive *backup.Archive, size int64,
 	return site.publish(c.Context(), archive.Header)
 }
 
-func localTime(t time.Time) string { return t.In(platform.Zone).Format(time.DateTime) }
-
 func printRestored(w io.Writer, dir string, r *restored) {
-	reportLine(w, "Restored", fmt.Sprintf("node %s as of %s, %d files, to %s", r.Backup.Node, localTime(r.Backup.Moment), r.Files, dir))
+	reportLine(w, "Restored", fmt.Sprintf("node %s as of %s, %d files, to %s", r.Backup.Node, platform.Clock(r.Backup.Moment), r.Files, dir))
 	if r.Verify != nil {
 		printReport(w, r.Verify)
 	}
 	if r.Later != nil {
 		reportLine(w, "Caught up", fmt.Sprintf("with the ledger at %d blocks, and applied its erasures", r.Later.Height))
 		for _, b := range r.Later.Batches {
-			reportLine(w, "LACKING", fmt.Sprintf("batch %d of %s: %d rows from task %s at %s", b.Number, b.Entry, b.Rows, b.Task, localTime(b.RecordedAt)))
+			reportLine(w, "LACKING", fmt.Sprintf("batch %d of %s: %d rows from task %s at %s", b.Number, b.Entry, b.Rows, b.Task, platform.Clock(b.RecordedAt)))
 		}
 		if parts := r.Later.LogParts; len(parts) > 0 {
 			reportLine(w, "LACKING", fmt.Sprintf("the log lines under %d anchors, such as %s", len(parts), parts[0]))

@@ -18,6 +18,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/jobs"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/ledger"
+	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/network/fabric"
 )
@@ -140,7 +141,7 @@ func (s *site) publish(ctx context.Context, header backup.Header) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(s.stores.NoteLake(ctx, db), activity.Leave(ctx, db, "restore", "to the backup of "+localTime(header.Moment)))
+	err = errors.Join(s.stores.NoteLake(ctx, db), activity.Leave(ctx, db, "restore", "to the backup of "+platform.Clock(header.Moment)))
 	if err == nil && s.stores.Database != "" {
 		err = s.moveDatabase(ctx, db)
 	}

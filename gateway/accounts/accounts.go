@@ -127,7 +127,7 @@ func (s *Service) scan(row store.Row) (Account, error) {
 	)
 	err := row.Scan(&a.ID, &a.Username, &a.Name, &a.Role, &a.Agency, &a.Check, &a.password, &a.earlier, &a.identity,
 		&disabled, &created, &chosen, &seen, &a.Factor, &a.RecoveryLeft, &lockedUntil)
-	a.CreatedAt, a.PasswordAt, a.SeenAt, a.SSO = instant(created), instant(chosen), instant(seen), a.identity != ""
+	a.CreatedAt, a.PasswordAt, a.SeenAt, a.SSO = store.Instant(created), store.Instant(chosen), store.Instant(seen), a.identity != ""
 	a.State = stateOf(disabled, a.password == "", a.Check != "", lockedUntil > s.now().UnixMilli())
 	return a, err
 }
@@ -247,12 +247,4 @@ func (s *Service) write(ctx context.Context, work func(tx *sql.Tx) error) error 
 	defer s.tell(ctx)
 	defer s.known.forget()
 	return store.Tx(ctx, s.db, work)
-}
-
-// instant takes 0 for never.
-func instant(milliseconds int64) time.Time {
-	if milliseconds == 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(milliseconds).UTC()
 }

@@ -64,7 +64,7 @@ func emptyNode(t *testing.T) *fixture {
 	f := &fixture{t: t, ctx: t.Context(), clock: time.Now(), agencies: agencies{"市场监管局": "310001", "民政局": "310002"}}
 	f.Service = New(db, f.agencies)
 	f.PublicURL, f.now = "https://catalog.test", func() time.Time { return f.clock }
-	f.Keys, f.hasher.memory = must(keys.Open(t.TempDir())), 8 // KiB; these tests hash hundreds of times
+	f.Keys, f.hasher.memory = must(keys.Options{}.Open(t.TempDir())), 8 // KiB; these tests hash hundreds of times
 	return f
 }
 

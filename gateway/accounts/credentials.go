@@ -50,7 +50,7 @@ func digest(secret string) string {
 
 // issue stores a new credential with a token's label, scopes and any earlier end, and returns it with its secret.
 func (s *Service) issue(ctx context.Context, tx *sql.Tx, k kind, account string, t Token, life time.Duration) (Token, error) {
-	now := instant(s.now().UnixMilli())
+	now := store.Instant(s.now().UnixMilli())
 	t.ID, t.Secret, t.CreatedAt = rand.Text()[:12], rand.Text()+rand.Text(), now
 	if t.ExpiresAt.IsZero() || t.ExpiresAt.After(now.Add(life)) {
 		t.ExpiresAt = now.Add(life)
@@ -121,7 +121,7 @@ func (s *Service) readHolder(ctx context.Context, k kind, digest string, now tim
 	}
 	policy, policyErr := s.Rules()
 	h.scopes, h.until = parseScopes(scopes), policy.end(k, created, expires)
-	idle, lacksFactor := now.Sub(instant(max(created, used))) > time.Duration(policy.IdleMinutes)*time.Minute, policy.Level3 && !factor
+	idle, lacksFactor := now.Sub(store.Instant(max(created, used))) > time.Duration(policy.IdleMinutes)*time.Minute, policy.Level3 && !factor
 	switch {
 	case err != nil || policyErr != nil:
 		return h, cmp.Or(err, policyErr)
@@ -132,7 +132,7 @@ func (s *Service) readHolder(ctx context.Context, k kind, digest string, now tim
 		return h, errPending.New(check)
 	case lacksFactor:
 		return h, ErrFactorRequired.New()
-	case now.Sub(instant(used)) <= touchEvery:
+	case now.Sub(store.Instant(used)) <= touchEvery:
 		return h, nil
 	}
 	return h, store.Tx(ctx, s.db, func(tx *sql.Tx) error {

@@ -37,7 +37,7 @@ func (s *Service) Events(ctx context.Context, p access.Principal, who string, r 
 	scan := func(row store.Row) (e Event, err error) {
 		var at int64
 		err = row.Scan(&at, &e.Actor, &e.Action, &e.Detail)
-		e.At = instant(at)
+		e.At = store.Instant(at)
 		return e, err
 	}
 	return store.Page(ctx, s.db, r, scan, `

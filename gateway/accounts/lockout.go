@@ -59,7 +59,7 @@ func (s *Service) countTry(ctx context.Context, tx *sql.Tx, policy Policy, accou
 	if until, err := store.Value[int64](lock); err != nil {
 		return nil, err
 	} else if until > 0 {
-		return nil, ErrLocked.New(int(math.Ceil(instant(until).Sub(now).Minutes())))
+		return nil, ErrLocked.New(int(math.Ceil(store.Instant(until).Sub(now).Minutes())))
 	}
 	for _, c := range counters {
 		// An address is counted in a fixed period, or a busy office's slips would add up for ever.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
+	"github.com/catalogchain/catalogchain/gateway/store"
 )
 
 const day = 24 * time.Hour
@@ -79,5 +80,5 @@ func (p Policy) PasswordExpiry(a Account) time.Time {
 }
 
 func (p Policy) end(k kind, created, expires int64) time.Time {
-	return instant(min(expires, created+p.life(k).Milliseconds()))
+	return store.Instant(min(expires, created+p.life(k).Milliseconds()))
 }

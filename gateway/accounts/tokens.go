@@ -164,7 +164,7 @@ func (s *Service) Tokens(ctx context.Context, p access.Principal, who string, r 
 			scopes                 string
 		)
 		err = row.Scan(&t.ID, &t.Label, &scopes, &created, &used, &expires)
-		t.Scopes, t.CreatedAt, t.UsedAt, t.ExpiresAt = parseScopes(scopes), instant(created), instant(used), policy.end(token, created, expires)
+		t.Scopes, t.CreatedAt, t.UsedAt, t.ExpiresAt = parseScopes(scopes), store.Instant(created), store.Instant(used), policy.end(token, created, expires)
 		return t, err
 	}
 	return store.Page(ctx, s.db, r, scan, "SELECT id, label, scopes, created_at, used_at, expires_at "+liveTokens+"ORDER BY created_at DESC, id",

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
@@ -151,7 +152,7 @@ var stateConditions = map[string]string{
 func (s *Service) List(ctx context.Context, who access.Principal, f Filter) (page.Of[Alert], error) {
 	var problems fault.List
 	if stateConditions[f.State] == "" {
-		problems.Add(append(slices.Clip(States), term(Open, "", "")).Check(f.State).At("state"))
+		problems.Add(append(slices.Clip(States), rules.NewTerm(Open, "", "")).Check(f.State).At("state"))
 	}
 	if problem := Kinds.Check(f.Kind); problem != nil {
 		problems.Add(problem.At("kind"))

@@ -24,7 +24,7 @@ const (
 )
 
 // Actions names them.
-var Actions = rules.Vocabulary{term(Assign, "Assign", "分派"), term(Note, "Add a note", "补充说明"), term(Close, "Close", "办结")}
+var Actions = rules.Vocabulary{rules.NewTerm(Assign, "Assign", "分派"), rules.NewTerm(Note, "Add a note", "补充说明"), rules.NewTerm(Close, "Close", "办结")}
 
 const (
 	maxRemark = 2000

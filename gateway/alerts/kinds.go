@@ -5,7 +5,6 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
-	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
 // The kinds of alert. They are also the values of a metric's label, so no other can be raised.
@@ -108,17 +107,13 @@ const (
 var (
 	Kinds = func() (v rules.Vocabulary) {
 		for _, k := range kinds {
-			v = append(v, term(k.name, k.english, k.chinese))
+			v = append(v, rules.NewTerm(k.name, k.english, k.chinese))
 		}
 		return v
 	}()
-	Severities = rules.Vocabulary{term(Critical, "Critical", "严重"), term(Warning, "Warning", "一般")}
-	States     = rules.Vocabulary{term(Unassigned, "Unassigned", "待分派"), term(Assigned, "Assigned", "处置中"), term(Closed, "Closed", "已办结")}
+	Severities = rules.Vocabulary{rules.NewTerm(Critical, "Critical", "严重"), rules.NewTerm(Warning, "Warning", "一般")}
+	States     = rules.Vocabulary{rules.NewTerm(Unassigned, "Unassigned", "待分派"), rules.NewTerm(Assigned, "Assigned", "处置中"), rules.NewTerm(Closed, "Closed", "已办结")}
 )
-
-func term(value, english, chinese string) rules.Term {
-	return rules.Term{Value: value, Label: fault.Text{EN: english, ZH: chinese}}
-}
 
 // kindOf gives the zero kind for an unknown name.
 func kindOf(name string) kind {

@@ -234,18 +234,10 @@ const columns = "id, agency, name, purpose, disabled, created_by, created_at"
 func scan(row store.Row) (a Application, err error) {
 	var created int64
 	err = row.Scan(&a.ID, &a.Agency, &a.Name, &a.Purpose, &a.Disabled, &a.CreatedBy, &created)
-	a.CreatedAt = instant(created)
+	a.CreatedAt = store.Instant(created)
 	return a, err
 }
 
-func (s *Service) now() time.Time { return instant(s.Now().UnixMilli()) }
-
-// instant takes 0 for never.
-func instant(milliseconds int64) time.Time {
-	if milliseconds == 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(milliseconds).UTC()
-}
+func (s *Service) now() time.Time { return store.Instant(s.Now().UnixMilli()) }
 
 func newID() string { return strings.ToLower(rand.Text()[:12]) }

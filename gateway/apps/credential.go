@@ -205,7 +205,7 @@ func (s *Service) scanCredential(row store.Row) (c Credential, err error) {
 	var revoked bool
 	var created, used, expires int64
 	err = row.Scan(&c.ID, &c.Application, &c.Grant, &c.ReplacedBy, &revoked, &c.CreatedBy, &created, &used, &expires)
-	c.CreatedAt, c.UsedAt, c.ExpiresAt = instant(created), instant(used), instant(expires)
+	c.CreatedAt, c.UsedAt, c.ExpiresAt = store.Instant(created), store.Instant(used), store.Instant(expires)
 	switch {
 	case revoked:
 		c.State = Revoked

@@ -137,6 +137,6 @@ func (s *Service) scanKey(row store.Row) (k Key, err error) {
 	if err != nil {
 		return Key{}, fmt.Errorf("the key %s of agency %s %w", k.ID, k.Agency, err)
 	}
-	k.Recipient, k.LodgedAt, k.RetiredAt = string(recipient), instant(lodged), instant(retired)
+	k.Recipient, k.LodgedAt, k.RetiredAt = string(recipient), store.Instant(lodged), store.Instant(retired)
 	return k, nil
 }

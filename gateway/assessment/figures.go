@@ -5,25 +5,20 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/index"
-	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
 // Score is the indicator that sums up the others.
 const Score = "score"
 
-func term(value, english, chinese string) rules.Term {
-	return rules.Term{Value: value, Label: fault.Text{EN: english, ZH: chinese}}
-}
-
 // Indicators are the figures that run from 0 to 100.
 var Indicators = rules.Vocabulary{
-	term(Score, "Score", "综合得分"),
-	term("coverage", "Catalog coverage", "目录覆盖率"),
-	term("attached", "Resources attached", "资源挂接率"),
-	term("updates", "On-time updates", "按时更新率"),
-	term("reconciliation", "Reconciliation", "对账一致率"),
-	term("quality", "Quality", "数据质量"),
-	term("replies", "On-time replies", "按时答复率"),
+	rules.NewTerm(Score, "Score", "综合得分"),
+	rules.NewTerm("coverage", "Catalog coverage", "目录覆盖率"),
+	rules.NewTerm("attached", "Resources attached", "资源挂接率"),
+	rules.NewTerm("updates", "On-time updates", "按时更新率"),
+	rules.NewTerm("reconciliation", "Reconciliation", "对账一致率"),
+	rules.NewTerm("quality", "Quality", "数据质量"),
+	rules.NewTerm("replies", "On-time replies", "按时答复率"),
 }
 
 // Ratio is how much of something was as it should be.

@@ -23,18 +23,14 @@ const (
 
 // The vocabularies of a report. Results go from best to worst.
 var (
-	Results = rules.Vocabulary{term(Pass, "Passed", "通过"), term(Unchecked, "Not checked", "未检查"), term(Warn, "To improve", "待改进"), term(Fail, "Failed", "不通过")}
+	Results = rules.Vocabulary{rules.NewTerm(Pass, "Passed", "通过"), rules.NewTerm(Unchecked, "Not checked", "未检查"), rules.NewTerm(Warn, "To improve", "待改进"), rules.NewTerm(Fail, "Failed", "不通过")}
 	Checks  = rules.Vocabulary{
-		term("allow_list", "Allow-list", "IP 白名单"), term("quota", "Quota", "调用限额"), term("term", "Term", "有效期"),
-		term("encryption", "Encryption", "加密"), term("policy", "Security policy", "安全策略"),
-		term("https", "Channel to users", "访问通道"), term("certificates", "Certificates", "证书"), term("integrity", "Integrity check", "完整性核验"),
-		term("alerts", "Handling of alerts", "告警处置"), term("findings", "Audit findings", "审计发现"),
+		rules.NewTerm("allow_list", "Allow-list", "IP 白名单"), rules.NewTerm("quota", "Quota", "调用限额"), rules.NewTerm("term", "Term", "有效期"),
+		rules.NewTerm("encryption", "Encryption", "加密"), rules.NewTerm("policy", "Security policy", "安全策略"),
+		rules.NewTerm("https", "Channel to users", "访问通道"), rules.NewTerm("certificates", "Certificates", "证书"), rules.NewTerm("integrity", "Integrity check", "完整性核验"),
+		rules.NewTerm("alerts", "Handling of alerts", "告警处置"), rules.NewTerm("findings", "Audit findings", "审计发现"),
 	}
 )
-
-func term(value, english, chinese string) rules.Term {
-	return rules.Term{Value: value, Label: fault.Text{EN: english, ZH: chinese}}
-}
 
 // Report is the document that is anchored.
 type Report struct {

@@ -22,7 +22,7 @@ const (
 )
 
 // Risks names them.
-var Risks = rules.Vocabulary{term(Low, "Low", "低"), term(Medium, "Medium", "中"), term(High, "High", "高")}
+var Risks = rules.Vocabulary{rules.NewTerm(Low, "Low", "低"), rules.NewTerm(Medium, "Medium", "中"), rules.NewTerm(High, "High", "高")}
 
 const (
 	maxText        = 10_000

@@ -145,12 +145,8 @@ func (c *compiler) compile(node ast.Node) term {
 	return c.fail(node, ErrUnsupported, fmt.Sprintf("%.40s", node.String()))
 }
 
-func find(columns lake.Columns, name string) int {
-	return slices.IndexFunc(columns, func(c lake.Column) bool { return c.Name == name })
-}
-
 func (c *compiler) item(at ast.Node, name string) term {
-	i := find(c.columns, name)
+	i := c.columns.Index(name)
 	if i < 0 {
 		return c.fail(at, ErrItem, name)
 	}

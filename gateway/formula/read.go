@@ -48,7 +48,7 @@ func (c *compiler) lookup(at ast.Node, nodes []ast.Node) term {
 	}
 	read, columns, hash := c.read(nodes[0], nodes[2:])
 	read.Wanted = quoted(nodes[1])
-	i := find(columns, read.Wanted)
+	i := columns.Index(read.Wanted)
 	if i < 0 {
 		return c.fail(nodes[1], ErrItem, read.Wanted)
 	}
@@ -70,7 +70,7 @@ func (c *compiler) read(code ast.Node, pairs []ast.Node) (read *Read, columns la
 	var key []term
 	for pair := range slices.Chunk(pairs, 2) {
 		name := quoted(pair[0])
-		if i := find(columns, name); i < 0 {
+		if i := columns.Index(name); i < 0 {
 			c.fail(pair[0], ErrItem, name)
 		} else {
 			k := kindOf(&columns[i])

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"sync"
 
+	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/page"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -169,4 +170,9 @@ func (x *Index) Timeline(code string, r page.Request, keep func(Event) bool) (pa
 		return page.Of[Item]{}, err
 	}
 	return page.Map(events.Of, func(e Event) (Item, error) { return x.Revision(e.Key, e.Revision) })
+}
+
+// Norms gives those in force for an entry, which are its node's.
+func (r *Reader) Norms(code string) rules.Norms {
+	return rules.NormsOf(r.Record(ledgerpb.EntryKey(code)).GetEntry().GetNode(), r.Record)
 }

@@ -111,7 +111,7 @@ func (s puller) collect(ctx context.Context, p *collection.Pull, i Interface, c 
 	part, next := collection.Part{Period: "all", Replace: p.Deep || p.Task.Mode == rules.ModeReplace}, cursor{time.Now().Truncate(time.Second)}
 	if !c.Until.IsZero() {
 		since = c.Until.Add(-overlap)
-		part.Period = "since " + clock(since)
+		part.Period = "since " + platform.Clock(since)
 	}
 	load, err := p.Begin(ctx, part)
 	if err != nil {
@@ -138,8 +138,6 @@ func (s puller) collect(ctx context.Context, p *collection.Pull, i Interface, c 
 	return err
 }
 
-func clock(t time.Time) string { return t.In(platform.Zone).Format(time.DateTime) }
-
 // page passes on the rows of every page, and returns the interface's own count of them.
 func (s *Service) page(ctx context.Context, i Interface, items []*ledgerpb.Item, since, until time.Time, use func(*payload.Record) error) (total *uint64, err error) {
 	body, err := i.request(nil)
@@ -147,10 +145,10 @@ func (s *Service) page(ctx context.Context, i Interface, items []*ledgerpb.Item,
 		return nil, err
 	}
 	if i.SinceParameter != "" {
-		body[i.SinceParameter] = clock(since)
+		body[i.SinceParameter] = platform.Clock(since)
 	}
 	if i.UntilParameter != "" {
-		body[i.UntilParameter] = clock(until)
+		body[i.UntilParameter] = platform.Clock(until)
 	}
 	keyed := slices.ContainsFunc(items, (*ledgerpb.Item).GetKey)
 	seed, seen := maphash.MakeSeed(), map[uint64]int{}

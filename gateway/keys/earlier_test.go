@@ -21,7 +21,7 @@ func TestWhatTheFirstReleaseSealedOpensUntilItsKeyIsDestroyed(t *testing.T) {
 		return must(io.ReadAll(must(ring.Decrypt(bytes.NewReader(file), int64(len(file))))))
 	}
 
-	ring := must(Open(dir))
+	ring := must(Options{}.Open(dir))
 	fresh := ring.Seal("a", []byte("fresh"))
 	check(t, ring.Rotate(AES, SHA256))
 	ring = must(Load(dir))

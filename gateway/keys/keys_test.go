@@ -18,7 +18,7 @@ func TestARingOutlivesARestart(t *testing.T) {
 	if _, err := Load(dir); !errors.Is(err, fs.ErrNotExist) {
 		t.Fatalf("Load of nothing: %v", err)
 	}
-	first, again, other := must(Open(dir)), must(Open(dir)), must(Open(t.TempDir()))
+	first, again, other := must(Options{}.Open(dir)), must(Options{}.Open(dir)), must(Options{}.Open(t.TempDir()))
 	if !bytes.Equal(first.Derive("a"), again.Derive("a")) || bytes.Equal(first.Derive("a"), first.Derive("b")) {
 		t.Error("derived keys must follow the purpose alone")
 	}
@@ -47,7 +47,7 @@ func TestAnUnreadableRingIsNeverReplaced(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, ringName), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := (Options{}).Open(dir); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", content, err)
 		}
 	}
@@ -67,7 +67,7 @@ func encrypted(t *testing.T, ring *Ring, size int) (plain, stored []byte) {
 }
 
 func TestFilesReadBackFromAnyPlace(t *testing.T) {
-	ring := must(Open(t.TempDir()))
+	ring := must(Options{}.Open(t.TempDir()))
 	for _, size := range []int{0, 1, segmentSize - 1, segmentSize, segmentSize + 1, 3 * segmentSize} {
 		plain, stored := encrypted(t, ring, size)
 		file, err := ring.Decrypt(bytes.NewReader(stored), int64(len(stored)))
@@ -81,7 +81,7 @@ func TestFilesReadBackFromAnyPlace(t *testing.T) {
 }
 
 func TestAChangedOrShortenedFileIsRefusedWithThePlace(t *testing.T) {
-	ring := must(Open(t.TempDir()))
+	ring := must(Options{}.Open(t.TempDir()))
 	_, stored := encrypted(t, ring, 2*segmentSize+100)
 	read := func(stored []byte) error {
 		file, err := ring.Decrypt(bytes.NewReader(stored), int64(len(stored)))

@@ -20,7 +20,7 @@ func check(t *testing.T, err error) {
 
 func TestOnlyWhatWasWrappedAgainOutlivesItsKey(t *testing.T) {
 	dir := t.TempDir()
-	ring := must(Open(dir))
+	ring := must(Options{}.Open(dir))
 	other := must(Load(dir)) // another gateway
 	derived, token := ring.Derive("a"), ring.Token("a", []byte("cursor"))
 	for _, cipher := range []string{SM4, AES, AES} {
@@ -60,7 +60,7 @@ func TestOnlyWhatWasWrappedAgainOutlivesItsKey(t *testing.T) {
 
 func TestAnEarlierRingKnowsNoSecretOfWhatBeginsAfterARotation(t *testing.T) {
 	dir := t.TempDir()
-	ring, began := must(Open(dir)), time.Now()
+	ring, began := must(Options{}.Open(dir)), time.Now()
 	leaked := &Ring{}
 	leaked.adopt(new(*ring.state.Load()))
 	check(t, ring.Rotate(AES, SHA256))
@@ -86,7 +86,7 @@ func TestAnEarlierRingKnowsNoSecretOfWhatBeginsAfterARotation(t *testing.T) {
 func TestARingUnderAMasterKeyIsOfNoUseWithoutIt(t *testing.T) {
 	dir, vault := filepath.Join(t.TempDir(), "keys"), t.TempDir()
 	first, second := filepath.Join(vault, "first.key"), filepath.Join(vault, "second.key")
-	sealed := must(Open(dir)).Seal("a", []byte("secret"))
+	sealed := must(Options{}.Open(dir)).Seal("a", []byte("secret"))
 	for _, wrong := range []string{filepath.Join(dir, "master.key"), filepath.Join(vault, "unmounted", "master.key")} {
 		if _, err := (Options{Master: wrong}).Open(dir); err == nil {
 			t.Errorf("the master key may be %s", wrong)

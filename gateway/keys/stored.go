@@ -38,9 +38,6 @@ type ringFile struct{ path, master string }
 // Options are an operator's choices. Cipher and Digest count only for a new ring.
 type Options struct{ Master, Cipher, Digest string }
 
-// Open is Options.Open with the defaults.
-func Open(dir string) (*Ring, error) { return Options{}.Open(dir) }
-
 // Load reads the ring in dir and never writes.
 func Load(dir string) (*Ring, error) { return Options{}.load(dir) }
 

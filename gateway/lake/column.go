@@ -203,3 +203,11 @@ func (cs Columns) check() error {
 	}
 	return nil
 }
+
+// Numeric reports whether the column holds numbers.
+func (c Column) Numeric() bool { return c.Type == Integer || c.Type == Decimal || c.Type == Float }
+
+// Index gives the place of the column with a name, or -1.
+func (c Columns) Index(name string) int {
+	return slices.IndexFunc(c, func(column Column) bool { return column.Name == name })
+}

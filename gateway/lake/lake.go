@@ -56,9 +56,6 @@ var defaultLimits = limits{
 	fileGroups: 32, keysInMemory: 400_000,
 }
 
-// Open returns the lake in a folder, which is made by the first write.
-func Open(dir string, ring *keys.Ring) (*Lake, error) { return New(Folder(dir), ring, dir), nil }
-
 // New returns the lake in a store. Work too large for memory spills into the folder scratch.
 func New(store Store, ring *keys.Ring, scratch string) *Lake {
 	return &Lake{store: store, ring: ring, scratch: scratch, limits: defaultLimits}

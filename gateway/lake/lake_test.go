@@ -26,11 +26,10 @@ type testLake struct {
 }
 
 func newLake(t testing.TB, limits limits) *testLake {
-	ring, err := keys.Open(t.TempDir())
+	ring, err := keys.Options{}.Open(t.TempDir())
 	check(t, err)
 	dir := filepath.Join(t.TempDir(), "lake")
-	l, err := Open(dir, ring)
-	check(t, err)
+	l := New(Folder(dir), ring, dir)
 	l.limits = limits
 	return &testLake{Lake: l, t: t, dir: dir}
 }

@@ -42,10 +42,10 @@ func (f *fixture) must(err error) {
 }
 
 func (f *fixture) restart() {
-	ring, err := keys.Open(f.root)
+	ring, err := keys.Options{}.Open(f.root)
 	f.must(err)
-	l, err := lake.Open(filepath.Join(f.root, "lake"), ring)
-	f.must(err)
+	dir := filepath.Join(f.root, "lake")
+	l := lake.New(lake.Folder(dir), ring, dir)
 	f.table = newTable(entry, filepath.Join(f.root, "index"), l.Common(), ring)
 	f.sortBytes = 8 << 10 // a few hundred rows are sorted in several parts
 }

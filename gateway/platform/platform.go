@@ -75,3 +75,6 @@ func (p *Platform) Find(key func(id string) string, noun fault.Text, id string) 
 func (p *Platform) Written(outcome *ledgerpb.Outcome) (index.Item, error) {
 	return p.Index.Revision(outcome.Key, outcome.Revision)
 }
+
+// Clock writes a time as the city's clocks show it, to the second.
+func Clock(t time.Time) string { return t.In(Zone).Format(time.DateTime) }

@@ -13,7 +13,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/catalog"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
@@ -171,8 +170,4 @@ func (s *Service) lastReading(ctx context.Context, id string) (reading, error) {
 	}
 	err = json.Unmarshal(failure, &last.failure)
 	return last, err
-}
-
-func term(value, english, chinese string) rules.Term {
-	return rules.Term{Value: value, Label: fault.Text{EN: english, ZH: chinese}}
 }

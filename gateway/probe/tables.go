@@ -27,11 +27,11 @@ const (
 
 // States names them for people.
 var States = rules.Vocabulary{
-	term(Unlinked, "No entry", "未编目"),
-	term(Matches, "Matches", "结构一致"),
-	term(Drifted, "Drifted", "结构已变"),
-	term(Revised, "Revision pending", "修订待发布"),
-	term(Gone, "Gone", "表已删除"),
+	rules.NewTerm(Unlinked, "No entry", "未编目"),
+	rules.NewTerm(Matches, "Matches", "结构一致"),
+	rules.NewTerm(Drifted, "Drifted", "结构已变"),
+	rules.NewTerm(Revised, "Revision pending", "修订待发布"),
+	rules.NewTerm(Gone, "Gone", "表已删除"),
 }
 
 // Faults in linking a table to an entry.

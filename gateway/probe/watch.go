@@ -33,7 +33,7 @@ const (
 
 // Schedules say how often a source is checked for drift.
 var Schedules = rules.Vocabulary{
-	term("hourly", "Hourly", "每小时"), term(Daily, "Daily", "每日"), term("weekly", "Weekly", "每周"), term("off", "Off", "不定时检查"),
+	rules.NewTerm("hourly", "Hourly", "每小时"), rules.NewTerm(Daily, "Daily", "每日"), rules.NewTerm("weekly", "Weekly", "每周"), rules.NewTerm("off", "Off", "不定时检查"),
 }
 
 var intervals = map[string]time.Duration{"hourly": time.Hour, Daily: 24 * time.Hour, "weekly": 7 * 24 * time.Hour}

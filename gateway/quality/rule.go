@@ -26,24 +26,20 @@ const (
 
 // Kinds names the kinds of rule for people.
 var Kinds = append(rules.Vocabulary{
-	kind(Key, "Key is filled", "主键非空"),
-	kind(Required, "Required", "必填"),
-	kind(Type, "Type and size", "类型与精度"),
-	kind(Length, "Length", "长度"),
-	kind(CodeList, "Code list", "代码集"),
-	kind(Expression, "Expression", "业务规则"),
-	kind(Readable, "Row can be read", "数据行可读取"),
-	kind(Usable, "Text can be stored", "文本可存储"),
-	kind(Unique, "Key is not repeated", "主键不重复"),
-	kind(Clean, "Row is not set aside", "非问题数据"),
-	kind(Declared, "Rows are as many as declared", "行数与申报一致"),
-	kind(Stored, "Lake holds the rows read", "入湖行数与读取一致"),
-	kind(OnTime, "Arrived on time", "按期更新"),
+	rules.NewTerm(Key, "Key is filled", "主键非空"),
+	rules.NewTerm(Required, "Required", "必填"),
+	rules.NewTerm(Type, "Type and size", "类型与精度"),
+	rules.NewTerm(Length, "Length", "长度"),
+	rules.NewTerm(CodeList, "Code list", "代码集"),
+	rules.NewTerm(Expression, "Expression", "业务规则"),
+	rules.NewTerm(Readable, "Row can be read", "数据行可读取"),
+	rules.NewTerm(Usable, "Text can be stored", "文本可存储"),
+	rules.NewTerm(Unique, "Key is not repeated", "主键不重复"),
+	rules.NewTerm(Clean, "Row is not set aside", "非问题数据"),
+	rules.NewTerm(Declared, "Rows are as many as declared", "行数与申报一致"),
+	rules.NewTerm(Stored, "Lake holds the rows read", "入湖行数与读取一致"),
+	rules.NewTerm(OnTime, "Arrived on time", "按期更新"),
 }, rules.Checks...)
-
-func kind(value, english, chinese string) rules.Term {
-	return rules.Term{Value: value, Label: fault.Text{EN: english, ZH: chinese}}
-}
 
 // dimensions has the dimension of each kind of rule. An expression may name another.
 var dimensions = map[string]string{

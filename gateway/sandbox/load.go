@@ -8,6 +8,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/sink"
 	"github.com/catalogchain/catalogchain/gateway/source"
+	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -70,7 +71,7 @@ func (s *Service) Load(ctx context.Context, permit *sharing.Permit, send func(*s
 
 func (s *Service) advance(ctx context.Context, b box, stage string, scope *scope) error {
 	_, err := s.platform.DB.ExecContext(ctx, "UPDATE sandboxes SET scope = $3, stage = CASE WHEN stage = $4 THEN stage ELSE $2 END WHERE grant_id = $1",
-		b.grant, stage, asJSON(scope), Dropping)
+		b.grant, stage, store.JSON(scope), Dropping)
 	return err
 }
 
@@ -86,7 +87,7 @@ func (s *Service) empty(ctx context.Context, b box) error {
 	item, err := s.platform.Index.Get(ledgerpb.GrantKey(b.grant))
 	if grant := item.GetGrant(); grant != nil {
 		err = s.inbox.Post(ctx, inbox.Notice{
-			Agency: grant.Consumer, Kind: "sandbox.emptied", Cause: fmt.Sprint(b.name, item.Revision, asJSON(b.scope)), Entry: grant.Entry, Link: "/grants/" + b.grant + "/sandbox",
+			Agency: grant.Consumer, Kind: "sandbox.emptied", Cause: fmt.Sprint(b.name, item.Revision, store.JSON(b.scope)), Entry: grant.Entry, Link: "/grants/" + b.grant + "/sandbox",
 			Text: inbox.Say("Your tables and results in the sandbox of grant %s were deleted, because the grant now shows less or rows were erased.",
 				"因授权范围收窄或数据被依法删除，共享授权 %s 专库中的自建表和导出结果已被清除。", b.grant),
 		})

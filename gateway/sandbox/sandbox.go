@@ -90,12 +90,6 @@ func (s *Service) box(ctx context.Context, grant string) (box, error) {
 	return b, err
 }
 
-// asJSON is for values of strings and numbers, which always encode.
-func asJSON(value any) string {
-	encoded, _ := json.Marshal(value)
-	return string(encoded)
-}
-
 // checkReady refuses a sandbox that does not hold its data, or holds more than a permit allows.
 func (s *Service) checkReady(b box, permit *sharing.Permit) error {
 	switch {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/catalogchain/catalogchain/gateway/sharing"
+	"github.com/catalogchain/catalogchain/gateway/store"
 )
 
 // scope is how much of an entry a permit shows.
@@ -23,7 +24,7 @@ func (s *Service) scopeOf(p *sharing.Permit) *scope {
 		shown.Items[item] = p.Spec.Masks[item]
 	}
 	for _, condition := range p.Spec.Filter {
-		shown.Conditions = append(shown.Conditions, fmt.Sprintf("%.16x", s.platform.Keys.Derive("sandbox condition "+p.Grant.Id+" "+asJSON(condition))))
+		shown.Conditions = append(shown.Conditions, fmt.Sprintf("%.16x", s.platform.Keys.Derive("sandbox condition "+p.Grant.Id+" "+store.JSON(condition))))
 	}
 	return shown
 }

@@ -96,7 +96,7 @@ func (s *Service) connect(ctx context.Context, environment, database, schema str
 	if err != nil {
 		return nil, err
 	}
-	plain, err := s.platform.Keys.Unseal(purpose(asJSON(server.Address)), server.sealed)
+	plain, err := s.platform.Keys.Unseal(purpose(store.JSON(server.Address)), server.sealed)
 	if err != nil {
 		return nil, source.ErrCredentialsAgain.New()
 	}
@@ -144,7 +144,7 @@ func (s *Service) SetServer(ctx context.Context, p access.Principal, environment
 	if err := s.vet(ctx, session, environment, in, held); err != nil {
 		return Server{}, err
 	}
-	address := asJSON(in.Address)
+	address := store.JSON(in.Address)
 	_, err = s.platform.DB.ExecContext(ctx, `INSERT INTO sandbox_servers (environment, settings, credentials, saved_at) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (environment) DO UPDATE SET settings = $2, credentials = $3, saved_at = $4`,
 		environment, address, s.platform.Keys.Seal(purpose(address), []byte(in.User+"\x00"+in.Password)), time.Now().UnixMilli())

@@ -94,7 +94,7 @@ func (s *Service) logVisits(ctx context.Context, environment string, seen []visi
 		if err == nil {
 			_, err = s.platform.DB.ExecContext(ctx, `INSERT INTO sandbox_sessions (grant_id, started_at, process, environment, address, account, ended_at, problem)
 				VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (grant_id, started_at, process) DO UPDATE SET ended_at = $7, problem = $8`,
-				v.grant, v.StartedAt.UnixMilli(), v.Process, environment, v.Address, v.Account, ended, asJSON(v.Problem))
+				v.grant, v.StartedAt.UnixMilli(), v.Process, environment, v.Address, v.Account, ended, store.JSON(v.Problem))
 		}
 	}
 	for _, v := range seen {

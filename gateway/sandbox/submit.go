@@ -108,7 +108,7 @@ func (s *Service) reserveFile(ctx context.Context, b box, id string) error {
 		} else if kept >= MaxFiles {
 			return ErrTooManyFiles.New(kept)
 		}
-		_, err := tx.ExecContext(ctx, "INSERT INTO sandbox_files (id, grant_id, scope, created_at) VALUES ($1, $2, $3, $4)", id, b.grant, asJSON(b.scope), time.Now().UnixMilli())
+		_, err := tx.ExecContext(ctx, "INSERT INTO sandbox_files (id, grant_id, scope, created_at) VALUES ($1, $2, $3, $4)", id, b.grant, store.JSON(b.scope), time.Now().UnixMilli())
 		return err
 	})
 }

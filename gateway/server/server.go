@@ -131,9 +131,6 @@ func CheckProxies(list []string) error {
 // IsLoopback reports whether a host name or address can only be this machine.
 func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
-// Addr returns the address that was bound.
-func (s *Server) Addr() net.Addr { return s.listener.Addr() }
-
 // TLS returns the settings with the server's certificate, for its other ports, or nil under plain HTTP.
 func (s *Server) TLS() *tls.Config { return s.tls }
 

@@ -71,7 +71,7 @@ func TestOwnAuthorityOutlivesARestartAndANewName(t *testing.T) {
 
 	s := listen(t, Config{AuthorityDir: dir, PublicURL: "https://例子.test/"})
 	serve(t, s, nil)
-	if body, err := get(client, fmt.Sprintf("https://%s/healthz", s.Addr())); body != "ok\n" {
+	if body, err := get(client, fmt.Sprintf("https://%s/healthz", s.listener.Addr())); body != "ok\n" {
 		t.Errorf("%q, %v", body, err)
 	}
 	if mode := must(os.Stat(filepath.Join(dir, authorityKeyFile))).Mode(); mode.Perm() != 0o600 {
@@ -132,7 +132,7 @@ func TestStopLetsRequestsFinish(t *testing.T) {
 	stop = serve(t, s, func(w http.ResponseWriter, _ *http.Request) {
 		go func() { stopped <- stop() }()
 		for {
-			probe, err := net.Dial("tcp", s.Addr().String())
+			probe, err := net.Dial("tcp", s.listener.Addr().String())
 			if err != nil {
 				break
 			}
@@ -160,7 +160,7 @@ func TestOnlyTheClientsDelayCounts(t *testing.T) {
 		results <- err
 	})
 	for body, want := range map[string]error{"whole": nil, "cut": os.ErrDeadlineExceeded} {
-		conn := must(net.Dial("tcp", s.Addr().String()))
+		conn := must(net.Dial("tcp", s.listener.Addr().String()))
 		must(io.WriteString(conn, "POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 5\r\n\r\n"+body))
 		if err := <-results; !errors.Is(err, want) {
 			t.Errorf("%s: %v", body, err)

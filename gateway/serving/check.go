@@ -3,7 +3,6 @@ package serving
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
 	"time"
 
@@ -49,7 +48,7 @@ func (s *Service) check(ctx context.Context, c *call) error {
 	}
 	values := make([]lake.Value, len(data.Columns))
 	for i, column := range data.Columns {
-		if at := slices.IndexFunc(sc.Columns, func(shown lake.Column) bool { return shown.Name == column.Name }); at >= 0 {
+		if at := sc.Columns.Index(column.Name); at >= 0 {
 			values[i] = claimed[at]
 		}
 	}

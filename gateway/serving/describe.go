@@ -73,7 +73,7 @@ func (s *Service) describeTo(ctx context.Context, c *call) error {
 		}
 	}
 	code := item.GetGrant().Entry
-	if err := c.checkService(normsOf(s.platform.Index.Reader(), code), code); err != nil {
+	if err := c.checkService(s.platform.Index.Reader().Norms(code), code); err != nil {
 		return err
 	}
 	described, err := s.interfaceOf(ctx, item.GetGrant())
@@ -109,7 +109,7 @@ func (s *Service) interfaceOf(ctx context.Context, grant *ledgerpb.Grant) (Inter
 	if rules.Tests(grant.Mode) {
 		return i, reader.Err
 	}
-	for _, service := range normsOf(reader, grant.Entry).Services(grant.Entry) {
+	for _, service := range reader.Norms(grant.Entry).Services(grant.Entry) {
 		i.Services = append(i.Services, service.Name)
 	}
 	if node := reader.Record(ledgerpb.EntryKey(grant.Entry)).GetEntry().GetNode(); node != s.platform.NodeID {

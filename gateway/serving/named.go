@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
-	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -22,8 +21,4 @@ func (c *call) checkService(norms rules.Norms, entry string) error {
 		return nil
 	}
 	return ErrService.New(clip(c.Service))
-}
-
-func normsOf(x *index.Reader, entry string) rules.Norms {
-	return rules.NormsOf(x.Record(ledgerpb.EntryKey(entry)).GetEntry().GetNode(), x.Record)
 }

@@ -99,7 +99,7 @@ func (s *Service) rest(ctx context.Context, sub Subscription, seen string, probl
 		wait = waitOut
 	}
 	_, err := s.platform.DB.ExecContext(ctx, "UPDATE subscriptions SET tried = $2, problem = $3, retry_at = $4 WHERE id = $1 AND retry_at = $5 AND role = $6",
-		sub.ID, seen, asJSON(problem), time.Now().Add(wait).UnixMilli(), sub.retryAt, sub.role)
+		sub.ID, seen, store.JSON(problem), time.Now().Add(wait).UnixMilli(), sub.retryAt, sub.role)
 	time.AfterFunc(wait, func() { s.followers.touch(sub.Entry) })
 	return err
 }
@@ -109,7 +109,7 @@ func settleSubscription(ctx context.Context, tx *sql.Tx, r *request) (err error)
 	switch {
 	case r.subscription != "":
 		_, err = tx.ExecContext(ctx, "UPDATE subscriptions SET problem = $2, retry_at = $3, delivered = CASE WHEN $4 THEN $5 ELSE delivered END WHERE id = $1",
-			r.subscription, asJSON(r.problem), time.Now().Add(retryAfter).UnixMilli(), r.state == Sent, r.id)
+			r.subscription, store.JSON(r.problem), time.Now().Add(retryAfter).UnixMilli(), r.state == Sent, r.id)
 	case r.Table != "" && r.state == Sent: // a replay may have taken a subscription's table back in time
 		_, err = tx.ExecContext(ctx, "UPDATE subscriptions SET tried = '' WHERE grant_id = $1 AND destination = $2 AND target = $3", r.grant, r.Destination, r.Table)
 	}

@@ -84,10 +84,6 @@ func negativeOf(reader *index.Reader, code string) *ledgerpb.Negative {
 	return reader.Record(ledgerpb.NegativeKey(code)).GetNegative()
 }
 
-func normsOf(reader *index.Reader, code string) rules.Norms {
-	return rules.NormsOf(reader.Record(ledgerpb.EntryKey(code)).GetEntry().GetNode(), reader.Record)
-}
-
 func liveOf(reader *index.Reader, code string) *ledgerpb.Content {
 	return cmp.Or(reader.Content(code, reader.Record(ledgerpb.EntryKey(code)).GetEntry().GetLive()), new(ledgerpb.Content))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/store"
 	"github.com/catalogchain/catalogchain/gateway/view"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -54,7 +55,7 @@ func ExtractOf(t *ledgerpb.Transfer, number uint64) *ledgerpb.Batch {
 // made of what the ledger holds, and so gives no filter away.
 func (p *Permit) Scope() string {
 	terms := p.Grant.Terms
-	return lake.Digest([]byte(asJSON([]any{
+	return lake.Digest([]byte(store.JSON([]any{
 		p.Entry.Epoch, view.Columns(p.Live.Items), p.Spec.Items, p.Spec.Masks, p.Spec.Marked, terms.GetFilter().GetNote(), terms.GetImposed().GetNote(), p.backflow,
 		p.Resource.GetRewrites(),
 	})))

@@ -35,7 +35,7 @@ type Scope struct {
 func (s *Service) scope(ctx context.Context, p access.Principal, grant *ledgerpb.Grant, live *ledgerpb.Content) (Scope, error) {
 	private, err := s.private(ctx, grant.Terms)
 	reader := s.platform.Index.Reader()
-	terms, spec := grant.Terms, specOf(grant, live, normsOf(reader, grant.Entry), private)
+	terms, spec := grant.Terms, specOf(grant, live, reader.Norms(grant.Entry), private)
 	scope := Scope{
 		Items: grant.Items, ExpiresAt: instant(grant.ExpiresAt), App: terms.GetApp(), Roles: terms.GetRoles(), Environment: terms.GetEnvironment(),
 		Masks: spec.Masks, Filter: private.filter, Imposed: private.imposed, Elsewhere: private.missing, Withheld: private.withheld,

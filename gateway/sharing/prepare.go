@@ -99,7 +99,7 @@ func settle(ctx context.Context, tx *sql.Tx, r *request) (err error) {
 		_, err = tx.ExecContext(ctx, "DELETE FROM delivery_requests WHERE id = $1", r.id)
 	} else {
 		_, err = tx.ExecContext(ctx, "UPDATE delivery_requests SET state = $2, problem = $3, notes = $4 WHERE id = $1",
-			r.id, r.state, asJSON(r.problem), asJSON(r.notes))
+			r.id, r.state, store.JSON(r.problem), store.JSON(r.notes))
 	}
 	if err != nil {
 		return err

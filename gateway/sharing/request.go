@@ -72,12 +72,6 @@ func scanRequest(row store.Row) (r request, err error) {
 	return r, errors.Join(err, json.Unmarshal(options, &r.options), json.Unmarshal(problem, &r.problem), json.Unmarshal(notes, &r.notes))
 }
 
-// asJSON is for values of strings and numbers, which always encode.
-func asJSON(value any) string {
-	encoded, _ := json.Marshal(value)
-	return string(encoded)
-}
-
 // request returns the zero request if there is none.
 func (s *Service) request(ctx context.Context, id string) (request, error) {
 	return scanRequest(s.platform.DB.QueryRowContext(ctx, selectRequests+"WHERE id = $1", id))
@@ -161,7 +155,7 @@ func (s *Service) insert(ctx context.Context, tx *sql.Tx, r *request, key sql.Nu
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO delivery_requests (id, grant_id, format, state, account, role, agency, repeat_key, created_at, expires_at, options, subscription)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
-		r.id, r.grant, r.Format, Preparing, r.who.Account, r.who.Role, r.who.Agency, key, r.created, r.expires, asJSON(r.options), r.subscription)
+		r.id, r.grant, r.Format, Preparing, r.who.Account, r.who.Role, r.who.Agency, key, r.created, r.expires, store.JSON(r.options), r.subscription)
 	if err != nil {
 		return err
 	}

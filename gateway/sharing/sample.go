@@ -55,7 +55,7 @@ func (s *Service) Sample(_ context.Context, p access.Principal, in SampleRequest
 	}
 	reader := s.platform.Index.Reader()
 	live := liveOf(reader, grant.Entry)
-	spec := specOf(proposed(reader, grant, live), live, normsOf(reader, grant.Entry), privateTerms{})
+	spec := specOf(proposed(reader, grant, live), live, reader.Norms(grant.Entry), privateTerms{})
 	spec.Items = slices.DeleteFunc(slices.Clone(spec.Items), func(item string) bool { return !rules.HasItem(live, item) })
 	shown, err := view.Compile(view.Columns(live.Items), spec, nil)
 	if err != nil {

@@ -91,7 +91,7 @@ func (s *Service) subscribe(ctx context.Context, p access.Principal, permit *Per
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $12) ON CONFLICT (grant_id, destination, target)
 			DO UPDATE SET delivered = CASE WHEN subscriptions.options = $6 AND subscriptions.state <> $11 THEN subscriptions.delivered ELSE $9 END,
 				options = $6, account = $7, role = $12, state = $8, tried = '' RETURNING id`,
-			id, grant, permit.Entry.Code, in.Destination, cmp.Or(in.Table, in.Format), asJSON(in), p.Account, Running, since, time.Now().UnixMilli(), Ended, p.Role))
+			id, grant, permit.Entry.Code, in.Destination, cmp.Or(in.Table, in.Format), store.JSON(in), p.Account, Running, since, time.Now().UnixMilli(), Ended, p.Role))
 		if err != nil {
 			return err
 		}

@@ -38,7 +38,7 @@ func newService(t *testing.T) *Service {
 	dir := t.TempDir()
 	db := must(store.Open(filepath.Join(dir, "db")))
 	t.Cleanup(func() { _ = db.Close() })
-	return New(db, must(keys.Open(dir)), ownAgency{})
+	return New(db, must(keys.Options{}.Open(dir)), ownAgency{})
 }
 
 type ownAgency struct{}

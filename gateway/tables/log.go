@@ -15,6 +15,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/platform"
 	"github.com/catalogchain/catalogchain/gateway/source"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
@@ -70,7 +71,7 @@ func (v *visit) follow(ctx context.Context, log changeLog) error {
 		if err := cmp.Or(v.pull.Save(ctx, v.cursor), v.inspect(ctx)); err != nil {
 			return err
 		}
-		err = v.pull.Tell(ctx, alerts.Reload, clockAt(time.Now()), collection.Textf(
+		err = v.pull.Tell(ctx, alerts.Reload, platform.Clock(time.Now()), collection.Textf(
 			"the table was emptied or altered, or its log is gone, so it is loaded again", "源表被清空或变更，或所需日志已丢失，现重新全量归集"))
 		if err != nil {
 			return err

@@ -197,14 +197,12 @@ func clock(micros int64) string {
 	return time.UnixMicro(micros).UTC().Format("2006-01-02 15:04:05.999999")
 }
 
-func clockAt(t time.Time) string { return t.In(platform.Zone).Format(time.DateTime) }
-
 // byTimestamp collects up to the latest time in the table, leaving out times yet to come. One row
 // dated 2099 must not close every period until then.
 func (v *visit) byTimestamp(ctx context.Context) error {
 	from := v.cursor.end()
 	if v.cursor.Window == "" {
-		soon := clockAt(time.Now().Add(clockSlack))
+		soon := platform.Clock(time.Now().Add(clockSlack))
 		latest, err := v.Value(ctx, fmt.Sprintf("SELECT max(%[1]s)%[2]s WHERE %[1]s < '%[3]s'", v.axis(), v.from(), soon))
 		if err != nil {
 			return err

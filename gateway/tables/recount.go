@@ -10,6 +10,7 @@ import (
 
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/front"
+	"github.com/catalogchain/catalogchain/gateway/platform"
 )
 
 const (
@@ -131,13 +132,13 @@ func (v *visit) recount(ctx context.Context, closedBefore time.Time) error {
 			}
 			from = s.Until
 		}
-		if v.settings.Method == Timestamp && count(&next.Future, v.between(clockAt(now.Add(clockSlack)), "")) != nil {
+		if v.settings.Method == Timestamp && count(&next.Future, v.between(platform.Clock(now.Add(clockSlack)), "")) != nil {
 			return err
 		}
 		if v.cursor = next; len(changed) == 0 {
 			return v.pull.Save(ctx, next)
 		}
-		return v.pull.CollectLate(ctx, "recount "+clockAt(now), since, v.rows(ctx, "("+strings.Join(changed, " OR ")+")"), next)
+		return v.pull.CollectLate(ctx, "recount "+platform.Clock(now), since, v.rows(ctx, "("+strings.Join(changed, " OR ")+")"), next)
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/collection"
 	"github.com/catalogchain/catalogchain/gateway/front"
 	"github.com/catalogchain/catalogchain/gateway/lake"
+	"github.com/catalogchain/catalogchain/gateway/platform"
 )
 
 // report is what the provider has declared of one period, in one row of its table or more.
@@ -153,7 +154,7 @@ func (v *visit) writeBack(ctx context.Context, r report, matched bool) error {
 	}
 	set := fmt.Sprintf("%s = '%s'", column, state)
 	if exchanged := v.reports[reportTime]; exchanged != "" {
-		set += fmt.Sprintf(", %s = '%s'", exchanged, clockAt(time.Now()))
+		set += fmt.Sprintf(", %s = '%s'", exchanged, platform.Clock(time.Now()))
 	}
 	err := v.Exec(ctx, fmt.Sprintf("UPDATE %s SET %s WHERE %s AND (%[4]s IS NULL OR %[4]s <> '%[5]s')", v.reportTable, set, r.own, column, state))
 	if err != nil || v.cursor.Owed != r.period {

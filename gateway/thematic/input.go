@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -118,7 +117,7 @@ func (s *Service) usable(grant *ledgerpb.Grant, agency string) bool {
 }
 
 func (in *input) place(name string) int {
-	return slices.IndexFunc(in.columns, func(c lake.Column) bool { return c.Name == name })
+	return in.columns.Index(name)
 }
 
 // read opens a source's current rows, checked against the ledger, and notes which they are. Another

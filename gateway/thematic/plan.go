@@ -124,10 +124,6 @@ func (p *plan) find(field, name string, first, end int) (origin, bool) {
 	return noOrigin, false
 }
 
-func numeric(c lake.Column) bool {
-	return c.Type == lake.Integer || c.Type == lake.Decimal || c.Type == lake.Float
-}
-
 func (p *plan) join(i int) {
 	source, field := p.Sources[i], fmt.Sprintf("sources[%d].", i)
 	switch problem := Joins.Check(source.Join); {
@@ -154,7 +150,7 @@ func (p *plan) join(i int) {
 			p.problems.Add(ErrJoinMasked.New(b.Name).At(at + "item"))
 		case p.mask(left) != "":
 			p.problems.Add(ErrJoinMasked.New(a.Name).At(at + "equals"))
-		case a.Type != b.Type && (!numeric(a) || !numeric(b)):
+		case a.Type != b.Type && (!a.Numeric() || !b.Numeric()):
 			p.problems.Add(ErrJoinTypes.New(a.Name, b.Name).At(at + "equals"))
 		default:
 			p.matches[i] = append(p.matches[i], [2]origin{left, right})
@@ -192,7 +188,7 @@ func (p *plan) compileItems() {
 		switch problem := rules.Functions.Check(item.Function); {
 		case problem != nil:
 			p.problems.Add(problem.At(field + "function"))
-		case (item.Function == rules.Sum || item.Function == rules.Average) && !numeric(p.column(from)):
+		case (item.Function == rules.Sum || item.Function == rules.Average) && !p.column(from).Numeric():
 			p.problems.Add(ErrNotNumeric.New(descent.Item).At(field + "function"))
 		case item.Function == rules.CountDistinct && distinct > MaxDistinct:
 			p.problems.Add(fault.ErrTooMany.New(MaxDistinct).At(field + "function"))

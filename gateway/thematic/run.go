@@ -106,7 +106,7 @@ func (p *plan) stream(ctx context.Context, sources []relation.Stream, dir string
 			join.RightWidth++
 		}
 		for _, m := range p.matches[i] {
-			join.On = append(join.On, relation.Match{Left: places[m[0]], Right: places[m[1]] - join.LeftWidth, Numeric: numeric(p.column(m[0]))})
+			join.On = append(join.On, relation.Match{Left: places[m[0]], Right: places[m[1]] - join.LeftWidth, Numeric: p.column(m[0]).Numeric()})
 		}
 		if rows = source; i > 0 {
 			rows = join.Stream(ctx, room)
@@ -149,7 +149,7 @@ func (p *plan) group(ctx context.Context, rows relation.Stream, columns []int, r
 		case p.origins[i] == noOrigin:
 			a.Column = relation.AllRows
 		case !rules.Counts(item.Function):
-			a.Numeric = numeric(p.column(p.origins[i]))
+			a.Numeric = p.column(p.origins[i]).Numeric()
 		}
 		places[i], g.Aggregates = len(g.By)+len(g.Aggregates), append(g.Aggregates, a)
 	}

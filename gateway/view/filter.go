@@ -30,15 +30,11 @@ var (
 		"%.40q is not a value that %s can have", "%.40q 不是“%s”可能的取值")
 )
 
-func term(value, english, chinese string) rules.Term {
-	return rules.Term{Value: value, Label: fault.Text{EN: english, ZH: chinese}}
-}
-
 // Ops are the comparisons. Only empty holds for a value that is null or blank.
 var Ops = rules.Vocabulary{
-	term("=", "is one of", "等于其一"), term("!=", "is none of", "均不等于"), term("starts", "starts with one of", "开头为其一"),
-	term("<", "is less than", "小于"), term("<=", "is at most", "不大于"), term(">", "is more than", "大于"), term(">=", "is at least", "不小于"),
-	term("empty", "is empty", "为空"), term("filled", "is not empty", "不为空"),
+	rules.NewTerm("=", "is one of", "等于其一"), rules.NewTerm("!=", "is none of", "均不等于"), rules.NewTerm("starts", "starts with one of", "开头为其一"),
+	rules.NewTerm("<", "is less than", "小于"), rules.NewTerm("<=", "is at most", "不大于"), rules.NewTerm(">", "is more than", "大于"), rules.NewTerm(">=", "is at least", "不小于"),
+	rules.NewTerm("empty", "is empty", "为空"), rules.NewTerm("filled", "is not empty", "不为空"),
 }
 
 // Condition compares one item with fixed values. Numbers and times are compared as such.
@@ -107,7 +103,7 @@ func (v *View) compileFilter(filter []Condition, problems *fault.List) {
 }
 
 func compileCondition(c Condition, columns lake.Columns) (test, *fault.Error) {
-	t := test{place: place(columns, c.Item), op: c.Op}
+	t := test{place: columns.Index(c.Item), op: c.Op}
 	least, most := 1, 1
 	switch c.Op {
 	case "=", "!=", "starts":
@@ -155,12 +151,8 @@ func (t *test) passes(row []lake.Value) bool {
 		return slices.ContainsFunc(t.values, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 	}
 	order := strings.Compare(text, t.values[0]) // a time's standard spelling sorts
-	if numeric(t.column) {
+	if t.column.Numeric() {
 		order = lake.CompareNumbers(text, t.values[0])
 	}
 	return order < 0 && t.op[0] == '<' || order > 0 && t.op[0] == '>' || order == 0 && len(t.op) == 2
-}
-
-func numeric(c lake.Column) bool {
-	return c.Type == lake.Integer || c.Type == lake.Decimal || c.Type == lake.Float
 }

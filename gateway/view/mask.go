@@ -30,18 +30,18 @@ var (
 
 // Masks are the ways to mask an item. The numbers after keep and round can be any.
 var Masks = rules.Vocabulary{
-	term("hide", "Hide all", "全部隐藏"),
-	term("name", "Name: 张**", "姓名：张**"),
-	term("id", "Id number: first 3 and last 4", "证件号码：保留前 3 位和后 4 位"),
-	term("phone", "Phone: 138****5678", "电话：138****5678"),
-	term("email", "Email: z***@example.cn", "邮箱：z***@example.cn"),
-	term("address", "Address: to the district", "地址：保留到区县"),
-	term("keep:1,1", "Keep first and last characters", "保留首尾字符"),
-	term("hash", "Pseudonym (HMAC-SHA-256)", "假名化（HMAC-SHA-256）"),
-	term("sm3", "Pseudonym (HMAC-SM3)", "假名化（HMAC-SM3）"),
-	term("year", "Year only", "仅保留年份"),
-	term("month", "Year and month only", "仅保留年月"),
-	term("round:100", "Round down", "向下取整"),
+	rules.NewTerm("hide", "Hide all", "全部隐藏"),
+	rules.NewTerm("name", "Name: 张**", "姓名：张**"),
+	rules.NewTerm("id", "Id number: first 3 and last 4", "证件号码：保留前 3 位和后 4 位"),
+	rules.NewTerm("phone", "Phone: 138****5678", "电话：138****5678"),
+	rules.NewTerm("email", "Email: z***@example.cn", "邮箱：z***@example.cn"),
+	rules.NewTerm("address", "Address: to the district", "地址：保留到区县"),
+	rules.NewTerm("keep:1,1", "Keep first and last characters", "保留首尾字符"),
+	rules.NewTerm("hash", "Pseudonym (HMAC-SHA-256)", "假名化（HMAC-SHA-256）"),
+	rules.NewTerm("sm3", "Pseudonym (HMAC-SM3)", "假名化（HMAC-SM3）"),
+	rules.NewTerm("year", "Year only", "仅保留年份"),
+	rules.NewTerm("month", "Year and month only", "仅保留年月"),
+	rules.NewTerm("round:100", "Round down", "向下取整"),
 }
 
 // mask gives a value's masked form. What it cannot make sense of, it hides whole.
@@ -78,7 +78,7 @@ func compileMask(method string, column lake.Column, secret []byte) (mask, *fault
 		change = func(text string) string { return keep(text, head, tail) }
 	default:
 		step, _ := new(big.Int).SetString(numbers[3], 10)
-		change, fits = func(text string) string { return roundDown(text, step) }, numeric(column)
+		change, fits = func(text string) string { return roundDown(text, step) }, column.Numeric()
 	}
 	if !fits {
 		return nil, ErrMaskType.New(method)

@@ -63,12 +63,12 @@ func Compile(columns lake.Columns, spec Spec, secret []byte) (*View, error) {
 	v := &View{source: columns}
 	var problems fault.List
 	for i, name := range spec.Items {
-		if place(columns, name) < 0 {
+		if columns.Index(name) < 0 {
 			problems.Add(ErrItem.New(name).At(fmt.Sprintf("items[%d]", i)))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Masks)) {
-		if place(columns, name) < 0 {
+		if columns.Index(name) < 0 {
 			problems.Add(ErrItem.New(name).At("masks"))
 		}
 	}
@@ -124,14 +124,10 @@ func (v *View) replaceKey(identify bool, secret []byte) {
 
 // OwnName names an added column: with as many underscores in front as it takes to differ from the others.
 func OwnName(columns lake.Columns, name string) string {
-	for name = "_" + name; place(columns, name) >= 0; {
+	for name = "_" + name; columns.Index(name) >= 0; {
 		name = "_" + name
 	}
 	return name
-}
-
-func place(columns lake.Columns, name string) int {
-	return slices.IndexFunc(columns, func(c lake.Column) bool { return c.Name == name })
 }
 
 // Keep reports whether a row of the entry is within the view.
