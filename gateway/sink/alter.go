@@ -75,10 +75,9 @@ func (l *load) alterMySQL(ctx context.Context) (before, after []string, err erro
 		before = append(before, alter+verb+l.defineMySQL(&c, l.alter.types[i]))
 	}
 	alter += " COMMENT = " + l.literal(l.comment)
+	l.alter.dropped = slices.DeleteFunc(l.alter.dropped, func(c Column) bool { return !exists(c) })
 	for _, c := range l.alter.dropped {
-		if exists(c) {
-			alter += ", DROP " + l.Quote(c.Field)
-		}
+		alter += ", DROP " + l.Quote(c.Field)
 	}
 	return before, []string{alter}, err
 }

@@ -6,7 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/catalogchain/catalogchain/gateway/lake"
 )
@@ -17,38 +17,34 @@ import (
 func (l *load) mySQL(ctx context.Context, rows Rows) error {
 	sum := sha256.Sum256([]byte(l.name))
 	filled, spare, old := l.name, fmt.Sprintf("catalogchain_new_%x", sum[:6]), l.Qualify(fmt.Sprintf("catalogchain_old_%x", sum[:6]))
-	var before, after []string
-	var err error
+	start, merges := []string{"DROP TABLE IF EXISTS " + l.Qualify(spare) + ", " + old}, !l.fresh && !l.record.Changes && l.structure.Columns().Keyed()
+	var after []string
 	if l.alter != nil {
-		if before, after, err = l.alterMySQL(ctx); err != nil {
+		before, later, err := l.alterMySQL(ctx)
+		if start, after = append(start, before...), later; err != nil {
 			return err
 		}
 	}
-	create := func(structure Structure, comment string) []string {
-		var statement string
-		statement, err = l.createMySQL(ctx, spare, structure, comment)
-		return []string{"DROP TABLE IF EXISTS " + l.Qualify(spare) + ", " + old, statement, "START TRANSACTION"}
+	if l.fresh || merges { // a temporary table would take a further privilege
+		create, err := l.createMySQL(ctx, spare)
+		if filled, start = spare, append(start, create); err != nil {
+			return err
+		}
 	}
-	start, sentKeys := []string{"START TRANSACTION"}, ""
-	switch {
-	case l.fresh:
-		filled, start = spare, create(l.structure, l.comment)
-	case l.record.Changes:
-	case l.structure.Columns().Keyed():
-		// Rows are updated in place, as in PostgreSQL. A temporary table for their keys would take a further privilege.
-		sentKeys, start = l.Qualify(spare), create(slices.DeleteFunc(slices.Clone(l.structure), func(c Column) bool { return !c.Key }), "")
-		after = append(after, "DROP TABLE "+sentKeys)
-	default:
+	if start = append(start, "START TRANSACTION"); filled == l.name && !l.record.Changes {
 		start = append(start, "DELETE FROM "+l.Qualify(filled))
 	}
-	if err != nil {
+	if err := l.Exec(ctx, start...); err != nil {
 		return err
 	}
-	if err := l.Exec(ctx, append(before, start...)...); err != nil {
+	if err := l.writeMySQL(ctx, l.Qualify(filled), rows); err != nil {
 		return err
 	}
-	if err := l.writeMySQL(ctx, l.Qualify(filled), sentKeys, rows); err != nil {
-		return err
+	if merges {
+		if err := l.mergeMySQL(ctx, l.Qualify(spare)); err != nil {
+			return err
+		}
+		filled, after = l.name, append([]string{"DROP TABLE " + l.Qualify(spare)}, after...)
 	}
 	held, err := l.count(ctx, filled)
 	if err == nil {
@@ -66,16 +62,41 @@ func (l *load) mySQL(ctx context.Context, rows Rows) error {
 	}
 }
 
-func (l *load) createMySQL(ctx context.Context, name string, structure Structure, comment string) (string, error) {
+// mergeMySQL makes the table equal to another in place, as mergePostgres does.
+func (l *load) mergeMySQL(ctx context.Context, sent string) error {
+	table, fields := l.Qualify(l.name), l.structure.fields(l.kind, false)
+	pairs := func(separator string, key bool) string {
+		return l.structure.join(separator, func(_ int, c *Column) string {
+			if c.Key != key {
+				return ""
+			}
+			return fmt.Sprintf("%s.%s = n.%[2]s", table, l.Quote(c.Field))
+		})
+	}
+	same, set := pairs(" AND ", true), pairs(", ", false)
+	if l.alter != nil { // these columns outlast the commit
+		for _, c := range l.alter.dropped {
+			set += ", " + table + "." + l.Quote(c.Field) + " = NULL"
+		}
+	}
+	statements := []string{fmt.Sprintf("DELETE FROM %s WHERE NOT EXISTS (SELECT 1 FROM %s n WHERE %s)", table, sent, same)}
+	if set != "" {
+		statements = append(statements, fmt.Sprintf("UPDATE %s JOIN %s n ON %s SET %s", table, sent, same, strings.TrimPrefix(set, ", ")))
+	}
+	return l.Exec(ctx, append(statements,
+		fmt.Sprintf("INSERT INTO %[1]s (%[2]s) SELECT %[2]s FROM %[3]s n WHERE NOT EXISTS (SELECT 1 FROM %[1]s WHERE %[4]s)", table, fields, sent, same))...)
+}
+
+func (l *load) createMySQL(ctx context.Context, name string) (string, error) {
 	// utf8mb4_bin would take "a" and "a " for one key.
 	collation, err := l.Value(ctx, "SELECT collation_name FROM information_schema.collations WHERE collation_name IN ('utf8mb4_nopad_bin', 'utf8mb4_0900_bin')")
-	types := structure.sqlTypes(true)
-	columns := structure.join(", ", func(i int, c *Column) string { return l.defineMySQL(c, types[i]) })
-	if key := structure.fields(l.kind, true); key != "" {
+	types := l.structure.sqlTypes(true)
+	columns := l.structure.join(", ", func(i int, c *Column) string { return l.defineMySQL(c, types[i]) })
+	if key := l.structure.fields(l.kind, true); key != "" {
 		columns += ", PRIMARY KEY (" + key + ")"
 	}
 	return fmt.Sprintf("CREATE TABLE %s (%s) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = %s COMMENT = %s",
-		l.Qualify(name), columns, l.Quote(cmp.Or(collation, "utf8mb4_bin")), l.literal(comment)), err
+		l.Qualify(name), columns, l.Quote(cmp.Or(collation, "utf8mb4_bin")), l.literal(l.comment)), err
 }
 
 func (l *load) defineMySQL(c *Column, sqlType string) string {
@@ -85,17 +106,13 @@ func (l *load) defineMySQL(c *Column, sqlType string) string {
 // statement gathers rows between a head and a tail.
 type statement struct {
 	head, tail string
-	onlyKey    bool
 	rows       []byte
 }
 
-// writeMySQL applies the rows. Given an empty table for their keys, it also deletes every row that is not among them.
-func (l *load) writeMySQL(ctx context.Context, table, sentKeys string, rows Rows) error {
-	key := l.structure.fields(l.kind, true)
+func (l *load) writeMySQL(ctx context.Context, table string, rows Rows) error {
 	put := &statement{head: "INSERT INTO " + table + " (" + l.structure.fields(l.kind, false) + ") VALUES "}
-	gone := &statement{head: "DELETE FROM " + table + " WHERE (" + key + ") IN (", tail: ")", onlyKey: true}
-	sent := &statement{head: "INSERT INTO " + sentKeys + " VALUES ", onlyKey: true}
-	if !l.fresh {
+	gone := &statement{head: "DELETE FROM " + table + " WHERE (" + l.structure.fields(l.kind, true) + ") IN (", tail: ")"}
+	if l.record.Changes {
 		put.tail = " ON DUPLICATE KEY UPDATE " + l.structure.join(", ", func(_ int, c *Column) string {
 			return fmt.Sprintf("%[1]s = VALUES(%[1]s)", l.Quote(c.Field))
 		})
@@ -108,44 +125,32 @@ func (l *load) writeMySQL(ctx context.Context, table, sentKeys string, rows Rows
 		s.rows = s.rows[:0]
 		return l.Exec(ctx, sql)
 	}
-	statements := map[lake.Op][]*statement{lake.Put: {put}, lake.Delete: {gone}}
-	if sentKeys != "" {
-		statements[lake.Put] = []*statement{put, sent}
-	}
 	for row, err := range rows {
 		if err != nil {
 			return err
 		}
-		l.rows++
-		for _, s := range statements[row.Op] {
-			if s.rows = l.appendTuple(append(s.rows, ','), row, s.onlyKey); len(s.rows) >= chunkSize {
-				if err := run(s); err != nil {
-					return err
-				}
+		s := put
+		if row.Op == lake.Delete {
+			s = gone
+		}
+		if s.rows = l.appendTuple(append(s.rows, ','), row); len(s.rows) >= chunkSize {
+			if err := run(s); err != nil {
+				return err
 			}
 		}
 	}
-	for _, s := range []*statement{gone, put, sent} {
-		if err := run(s); err != nil {
-			return err
-		}
+	if err := run(gone); err != nil {
+		return err
 	}
-	if sentKeys == "" {
-		return nil
-	}
-	return l.Exec(ctx, "DELETE FROM "+table+" WHERE NOT EXISTS (SELECT 1 FROM "+sentKeys+" sent WHERE "+l.structure.join(" AND ", func(_ int, c *Column) string {
-		if !c.Key {
-			return ""
-		}
-		return fmt.Sprintf("sent.%s = %s.%[1]s", l.Quote(c.Field), table)
-	})+")")
+	return run(put)
 }
 
-func (l *load) appendTuple(b []byte, row *lake.Row, onlyKey bool) []byte {
+func (l *load) appendTuple(b []byte, row *lake.Row) []byte {
+	l.rows++
 	b = append(b, '(')
 	for i, value := range row.Values {
 		switch c := &l.structure[i]; {
-		case onlyKey && !c.Key:
+		case row.Op == lake.Delete && !c.Key:
 			continue
 		case value.Null:
 			b = append(b, "NULL"...)

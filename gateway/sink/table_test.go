@@ -265,9 +265,17 @@ func allRowsAgainKeepWhatTheConsumerAdded(c *consumer) {
 	if mine != 10 || notes != 1 {
 		c.Errorf("the consumer's column sums to %d and its notes to %d, though just the first row stayed", mine, notes)
 	}
-	_, err = c.load(false, nil)
+	// The consumer's own unique index must not take a new row for one that has gone.
+	c.db.Exec(c, "DELETE FROM notes_on_rows; UPDATE "+c.name+" SET mine = k; CREATE UNIQUE INDEX by_k ON "+c.name+" (k)")
+	_, err = c.load(false, nil, row(lake.Put, "1", "新", "b", "x"), row(lake.Put, "4", "新", "a", "x"))
 	c.must(err)
 	c.holds(3)
+	if c.must(c.db.DB.QueryRowContext(c.Context(), "SELECT sum(mine) FROM "+c.name).Scan(&mine)); mine != 4 {
+		c.Errorf("the consumer's column sums to %d, though just the last row stayed", mine)
+	}
+	_, err = c.load(false, nil)
+	c.must(err)
+	c.holds(4)
 }
 
 func (c *consumer) asOf() (delivery string) {
