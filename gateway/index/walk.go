@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -58,7 +60,12 @@ func Walk[T, R any](ctx context.Context, x *Index, things []T, read func(*Reader
 
 func readEach[T, R any](x *Index, things []T, read func(*Reader, T) (R, error)) (results []R, err error) {
 	c := cursors{x.db.NewSnapshot(), map[string]*pebble.Iterator{}}
-	defer func() { err = cmp.Or(err, c.close()) }()
+	defer func() {
+		if cause := recover(); cause != nil { // the request's own recovery does not reach this goroutine
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+		err = cmp.Or(err, c.close())
+	}()
 	reader := &Reader{index: x, get: c.get}
 	results = make([]R, len(things))
 	for i := 0; i < len(things) && err == nil; i++ {

@@ -57,6 +57,9 @@ func TestAWalkKeepsItsOrderAndStopsAtAnError(t *testing.T) {
 			t.Errorf("%+v: %d results, %v", c, len(got), err)
 		}
 	}
+	if err := Walk(t.Context(), x, ids, func(*Reader, string) (string, error) { panic("a fault") }, func(string) error { return nil }); err == nil {
+		t.Error("a panic gave no error")
+	}
 }
 
 func TestEditsCountImportedHistoryAndResets(t *testing.T) {
