@@ -57,7 +57,10 @@ function offerEntries(box, levels, choose) {
     event.preventDefault(); // which would close a dialog too
     close();
   });
-  return (text) => ask(text === null ? null : `/entries/pick?${levels}&q=${encodeURIComponent(text)}`);
+  return (text) => {
+    candidates.hidden = true; // or Enter would choose what an earlier text found
+    ask(text === null ? null : `/entries/pick?${levels}&q=${encodeURIComponent(text)}`);
+  };
 }
 
 for (const box of all("[data-entry]")) {
