@@ -31,7 +31,7 @@ var demoAdmin = access.Principal{Account: "demo", Name: "demo", Role: access.Sys
 // city's node stops. It says how to sign in there.
 func (s *serving) startDistrict(cmd *cobra.Command, city *gateway.Gateway) (string, error) {
 	d := newServing()
-	d.signIn = s.signIn
+	d.signIn.level = s.signIn.level
 	// Under another host name, a browser can be signed in to both consoles at once.
 	d.dir, d.http.Listen, d.http.PlainHTTP, d.nodeListen = filepath.Join(city.Dir, demoDistrict), "localhost:0", true, freePort
 	if err := admitDistrict(cmd.Context(), city, d.dir); err != nil {
