@@ -155,7 +155,7 @@ func (s *Service) Step(ctx context.Context, who access.Principal, id string, in 
 			return err
 		}
 		n := a.notice("assigned", "%s: %s", "%s：%s", now)
-		n.Agency, n.Role, n.Text = inbox.Box(assignee), assignee.Role, inbox.Say("Assigned to %s. %s", "已分派给%s。%s", assignee.Name, n.Text)
+		n.Agency, n.Role, n.Text = inbox.Box(assignee), assignee.Role, fault.Textf("Assigned to %s. %s", "已分派给%s。%s", assignee.Name, n.Text)
 		return s.inbox.PostTx(ctx, tx, n)
 	})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
 const (
@@ -29,7 +30,7 @@ const (
 func (a Alert) notice(kind, english, chinese string, now time.Time) inbox.Notice {
 	return inbox.Notice{
 		Kind: "alert." + kind, Time: now, Entry: a.Entry, Link: "/alerts/" + a.ID, Cause: fmt.Sprint(a.ID, " ", kind, " ", now.UnixMilli()),
-		Text: inbox.Say(english, chinese, Kinds.Label(a.Kind), a.Text),
+		Text: fault.Textf(english, chinese, Kinds.Label(a.Kind), a.Text),
 	}
 }
 
@@ -61,7 +62,7 @@ func (s *Service) tellRaised(ctx context.Context, tx *sql.Tx, id string, now tim
 		if others >= burst {
 			told, n = toldInBulk, inbox.Notice{
 				Kind: n.Kind, Time: now, Link: "/alerts?kind=" + a.Kind, Cause: fmt.Sprint("alerts ", a.Kind, " ", now.Unix()/3600),
-				Text: inbox.Say("%s: more alerts of this kind are coming in. The list has them all.", "%s：此类告警正在集中出现，请查看告警列表。", Kinds.Label(a.Kind)),
+				Text: fault.Textf("%s: more alerts of this kind are coming in. The list has them all.", "%s：此类告警正在集中出现，请查看告警列表。", Kinds.Label(a.Kind)),
 			}
 		}
 		n.Agency = inbox.Box(reader)

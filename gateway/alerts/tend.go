@@ -9,6 +9,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
 // patience is how long a warning stays open after its cause, and a critical alert unassigned without a reminder.
@@ -39,7 +40,7 @@ func (s *Service) Tend(ctx context.Context) error {
 		return s.inbox.PostTx(ctx, tx, inbox.Notice{
 			Agency: inbox.Box(access.Principal{Role: access.Reviewer}), Kind: "alert.unassigned", Time: now,
 			Link: "/alerts?state=unassigned&severity=critical", Cause: "unassigned alerts " + now.UTC().Format(time.DateOnly),
-			Text: inbox.Say("Critical alerts have waited a day for somebody to take them.", "有严重告警超过一天无人承办。"),
+			Text: fault.Textf("Critical alerts have waited a day for somebody to take them.", "有严重告警超过一天无人承办。"),
 		})
 	}))
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
@@ -64,7 +63,7 @@ func newReport() *Report {
 	}
 }
 
-var say = inbox.Say
+var say = fault.Textf
 
 func (r *Report) found(part string, text fault.Text) {
 	r.damaged[part] = true

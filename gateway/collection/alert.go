@@ -64,6 +64,6 @@ func (b *Binding) watchSilence(ctx context.Context) error {
 	if err != nil || silence == 0 || time.Now().UnixMilli() < reported+silence {
 		return err
 	}
-	return b.Raise(ctx, alerts.Silence, "", Textf("no report has been collected since %s; a period without rows must be reported with 0",
+	return b.Raise(ctx, alerts.Silence, "", fault.Textf("no report has been collected since %s; a period without rows must be reported with 0",
 		"自 %s 起未收到对账记录；当期无数据也应填报 0", time.UnixMilli(reported).In(platform.Zone).Format("2006-01-02 15:04")))
 }

@@ -91,8 +91,3 @@ func (s *Service) lastUpdate(ctx context.Context, code, task string) (int64, err
 	}
 	return last, x.Err
 }
-
-// Textf formats one message in both languages.
-func Textf(english, chinese string, args ...any) fault.Text {
-	return (&fault.Definition{Format: fault.Text{EN: english, ZH: chinese}}).New(args...).Text
-}

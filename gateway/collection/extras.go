@@ -95,7 +95,7 @@ func (f *fileFeed) applyExtras(row *lake.Row, found tabular.Row) *fault.Error {
 	text := e.cells[extraPath].Text
 	if f.attach == nil && text != "" && !e.told && text != f.name {
 		e.told = true
-		f.note("attachments", Textf("%s names files, which were not collected: no attachments were sent or asked for",
+		f.note("attachments", fault.Textf("%s names files, which were not collected: no attachments were sent or asked for",
 			"%s 列填有文件路径，但未提供或未启用附件，相应文件未予归集", front.FilePath))
 	}
 	if f.attach == nil || problem != nil || row.Op == lake.Delete {

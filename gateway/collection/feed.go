@@ -104,7 +104,7 @@ func (f *fileFeed) complete(ctx context.Context, batch *lake.Writer) error {
 		}
 	}
 	if f.bundle != nil && f.bundle.opened < len(f.bundle.files) {
-		f.note("unused_files", Textf("files in the archive that no row names were not kept: %d", "压缩包中有 %d 个文件未被任何数据行引用，未予保存", len(f.bundle.files)-f.bundle.opened))
+		f.note("unused_files", fault.Textf("files in the archive that no row names were not kept: %d", "压缩包中有 %d 个文件未被任何数据行引用，未予保存", len(f.bundle.files)-f.bundle.opened))
 	}
 	return batch.Adopt(ctx, f.name, f.file)
 }

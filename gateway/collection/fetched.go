@@ -149,7 +149,7 @@ func (p *Pull) Hold(ctx context.Context, period string, declared, found uint64, 
 			return err
 		}
 	}
-	return p.Raise(ctx, alerts.Mismatch, period, Textf("%s does not reconcile, so it and all after it wait; the run's report says why",
+	return p.Raise(ctx, alerts.Mismatch, period, fault.Textf("%s does not reconcile, so it and all after it wait; the run's report says why",
 		"%s 对账不一致，该批及其后的文件暂不归集，原因见归集记录", period))
 }
 

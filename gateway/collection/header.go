@@ -153,7 +153,7 @@ func (f *fileFeed) matchColumns(items []*ledgerpb.Item, mode string) error {
 			problems.Add(ErrColumnTwice.New(names[f.columns[i]], name, items[i].Name).At(place))
 		case slices.Contains(f.extras.columns[:], column):
 		case f.options.IgnoreExtra, watermark.IsColumn(name):
-			f.note("extra_column", Textf("the column %q is not an item, and was ignored", "列 %q 不是信息项，已忽略", quality.Excerpt(name)))
+			f.note("extra_column", fault.Textf("the column %q is not an item, and was ignored", "列 %q 不是信息项，已忽略", quality.Excerpt(name)))
 		default:
 			problems.Add(ErrColumnUnknown.New(quality.Excerpt(name)).At(place))
 		}
@@ -166,7 +166,7 @@ func (f *fileFeed) matchColumns(items []*ledgerpb.Item, mode string) error {
 		case item.Required || item.Key || needsAll:
 			problems.Add(ErrColumnMissing.New(item.Name))
 		default:
-			f.note("missing_column", Textf("there is no column for the optional item %q; it is left empty", "文件没有选填项 %q，按空值入库", item.Name))
+			f.note("missing_column", fault.Textf("there is no column for the optional item %q; it is left empty", "文件没有选填项 %q，按空值入库", item.Name))
 		}
 	}
 	return problems.Err()

@@ -266,13 +266,13 @@ func (p *Pull) announce(ctx context.Context, c *ledgerpb.Reconciliation, batch u
 		return nil
 	case c.Result == rules.Mismatched:
 		report.Mismatched++
-		return cmp.Or(p.Clear(ctx, alerts.Silence, ""), p.Raise(ctx, alerts.Mismatch, c.Period, Textf(
+		return cmp.Or(p.Clear(ctx, alerts.Silence, ""), p.Raise(ctx, alerts.Mismatch, c.Period, fault.Textf(
 			"%s does not reconcile: %d rows declared, %d read, %d in the lake. Sharing stops before it until it is repaired or withdrawn",
 			"%s 对账不一致：申报 %d 行，读取 %d 行，入湖 %d 行。修复或撤回之前，该批次及其后的数据不会共享", c.Period, c.GetDeclared(), c.Read, c.Held)))
 	case c.Late && c.Read > 0:
 		report.Late += c.Read
 		// A provider whose rows are often late is told once a day.
-		return p.Tell(ctx, alerts.Late, time.Now().In(platform.Zone).Format(time.DateOnly), Textf(
+		return p.Tell(ctx, alerts.Late, time.Now().In(platform.Zone).Format(time.DateOnly), fault.Textf(
 			"rows that appeared after their period was closed: %d, collected as batch %d", "有 %d 行在所属周期结束后才提交，已补采为第 %d 批次", c.Read, batch))
 	case c.Declared != nil:
 		return cmp.Or(p.Clear(ctx, alerts.Silence, ""), p.Clear(ctx, alerts.Mismatch, c.Period))

@@ -186,7 +186,7 @@ func (p *Pull) fail(ctx context.Context, cause error) error {
 	case p.collects() && p.goesOn() == nil && !ErrNoPeriod.Is(cause):
 		failures, err := s.planNext(ctx, r.Task, true)
 		if err == nil && failures >= failuresToAlert {
-			err = p.Raise(ctx, alerts.Failing, "", Textf("%d runs in a row have failed. The last: %s", "已连续 %d 次归集失败。最近一次：%s",
+			err = p.Raise(ctx, alerts.Failing, "", fault.Textf("%d runs in a row have failed. The last: %s", "已连续 %d 次归集失败。最近一次：%s",
 				failures, fault.Explain(r.Report.Failure.Code)))
 		}
 		if err != nil {

@@ -24,6 +24,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/recent"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
 // Makers may make a report and assess it, and Overseers see all of it. An agency's people see the
@@ -34,7 +35,7 @@ var (
 	Readers   = append(slices.Clip(Overseers), access.Cataloger, access.Approver)
 )
 
-var say = inbox.Say
+var say = fault.Textf
 
 // Sources are what a report draws on.
 type Sources struct {

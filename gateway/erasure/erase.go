@@ -202,7 +202,7 @@ func (s *Service) close(ctx context.Context, e *ledgerpb.Erasure, named subjects
 	}
 	err := s.inbox.Post(ctx, inbox.Notice{
 		Agency: entry.GetAgency(), Kind: "erasure." + e.State, Entry: e.Entry, Link: "/erasures/" + e.Id, Cause: ledgerpb.ErasureKey(e.Id),
-		Text: inbox.Say("Erasure %s from “%s”: %s", "数据删除申请 %s（“%s”）：%s", e.Id, entry.GetLive().GetName(), rules.ErasureStates.Label(e.State)),
+		Text: fault.Textf("Erasure %s from “%s”: %s", "数据删除申请 %s（“%s”）：%s", e.Id, entry.GetLive().GetName(), rules.ErasureStates.Label(e.State)),
 	})
 	return cmp.Or(err, s.platform.Notes.Forget(ctx, e.Subjects))
 }

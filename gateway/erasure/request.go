@@ -229,7 +229,7 @@ func track(change index.Change, x *index.Reader) []inbox.Task {
 	task, entry := inbox.Task{Subject: change.Key}, x.Record(ledgerpb.EntryKey(e.Entry)).GetEntry()
 	if e.State == rules.ErasureRequested {
 		task.Kind, task.Entry, task.Link, task.Since, task.Days = "erasure.approve", e.Entry, "/erasures/"+e.Id, change.Time(), approvalDays
-		task.Text = inbox.Say("Decide on erasure %s from “%s”", "审批数据删除申请 %s（“%s”）", e.Id, entry.GetLive().GetName())
+		task.Text = fault.Textf("Decide on erasure %s from “%s”", "审批数据删除申请 %s（“%s”）", e.Id, entry.GetLive().GetName())
 		if task.Node = entry.GetNode(); change.Stamp.GetActor().GetRole() == string(access.Cataloger) {
 			task.Agency, task.Role = entry.GetAgency(), access.Approver
 		}

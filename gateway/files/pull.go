@@ -178,7 +178,7 @@ func (v *visit) fetch(ctx context.Context, path string, checksums ...front.Check
 
 // note says a thing once in a run, however many rounds that has.
 func (v *visit) note(kind, english, chinese string, args ...any) {
-	if text := collection.Textf(english, chinese, args...); !v.noted[text] {
+	if text := fault.Textf(english, chinese, args...); !v.noted[text] {
 		v.noted[text] = true
 		v.Note(kind, text)
 	}

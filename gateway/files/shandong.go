@@ -63,7 +63,7 @@ func (v *visit) pending(ctx context.Context) (map[string][]*report, error) {
 			batches[batch] = append(batches[batch], &report{id: row[0], path: name, unstructured: kind == "UD", count: count, size: strings.TrimSpace(row[5])})
 		case own || under(v.settings.Folder, row[1]):
 			id := fmt.Sprintf("%.64s", strings.ToValidUTF8(row[0], "?"))
-			err = cmp.Or(err, v.Tell(ctx, alerts.Report, id, collection.Textf(
+			err = cmp.Or(err, v.Tell(ctx, alerts.Report, id, fault.Textf(
 				"the report %q was passed over: its path, batch number or count cannot be read, or UD_SD is not SD (or UD, for a task with attachments)",
 				"对账记录 %q 的路径、批次号或个数无法识别，或 UD_SD 不是 SD（启用附件的任务还可以是 UD），未予归集", id)))
 		}
@@ -211,7 +211,7 @@ func (v *visit) tellOfGap(ctx context.Context, batch string) error {
 	if err != nil || used != "0" {
 		return err
 	}
-	return v.Tell(ctx, alerts.Gap, before, collection.Textf("there is no report for batch %s, which comes before %s", "批次 %s 没有对账记录，但已收到批次 %s", before, batch))
+	return v.Tell(ctx, alerts.Gap, before, fault.Textf("there is no report for batch %s, which comes before %s", "批次 %s 没有对账记录，但已收到批次 %s", before, batch))
 }
 
 // checkKB allows for each file's size having been rounded, up or down.

@@ -146,7 +146,7 @@ func (a *announcement) tell(change index.Change, kind string, entry *ledgerpb.En
 		}
 		a.notices = append(a.notices, Notice{
 			Agency: agency, Cause: fmt.Sprintf("%x", change.Hash()), Time: change.Time(), Kind: kind, Entry: entry.GetCode(),
-			Text: Say(texts[kind].EN, texts[kind].ZH, name),
+			Text: fault.Textf(texts[kind].EN, texts[kind].ZH, name),
 			Link: cmp.Or(link, EntryLink(entry.GetCode())),
 		})
 	}

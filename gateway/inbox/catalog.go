@@ -19,11 +19,6 @@ const (
 	DutyExtension = 5
 )
 
-// Say fills in a text in both languages. An argument that is a fault.Text is given in each one's own.
-func Say(english, chinese string, args ...any) fault.Text {
-	return (&fault.Definition{Format: fault.Text{EN: english, ZH: chinese}}).New(args...).Text
-}
-
 // EntryLink is the console's page of an entry.
 func EntryLink(code string) string { return "/entries/" + strings.Replace(code, "/", "-", 1) }
 
@@ -41,9 +36,9 @@ func (s *Service) trackEntry(change index.Change, _ *index.Reader) (tasks []Task
 	switch {
 	case entry.Stage == rules.StateSubmitted:
 		task.Kind, task.Agency, task.Role, task.Days = "entry.sign", entry.Agency, access.Approver, SignDays
-		task.Text = Say("Sign off “%s”", "签批目录“%s”", name)
+		task.Text = fault.Textf("Sign off “%s”", "签批目录“%s”", name)
 	case entry.Stage == rules.StateSigned:
-		task.Kind, task.Days, task.Text = "entry.review", ReviewDays, Say("Review “%s”", "审核目录“%s”", name)
+		task.Kind, task.Days, task.Text = "entry.review", ReviewDays, fault.Textf("Review “%s”", "审核目录“%s”", name)
 	case before.GetStage() != rules.StateSubmitted && before.GetStage() != rules.StateSigned:
 		return nil
 	}
@@ -51,7 +46,7 @@ func (s *Service) trackEntry(change index.Change, _ *index.Reader) (tasks []Task
 	if action := change.Stamp.Action; entry.Level == rules.LevelDuty && before.GetLive() != nil && (action == rules.Publish || action == rules.TakeOffline) {
 		task.Subject, task.Kind, task.Agency = fmt.Sprint("duty ", entry.Code), "entry.duty", entry.Agency
 		task.Days, task.Manual, task.Extension = DutyDays, true, DutyExtension
-		task.Text = Say("Update the catalog after the change in the duty “%s”", "职责“%s”已调整，请更新相关目录", name)
+		task.Text = fault.Textf("Update the catalog after the change in the duty “%s”", "职责“%s”已调整，请更新相关目录", name)
 		tasks = append(tasks, task)
 	}
 	return tasks

@@ -15,10 +15,11 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/inbox"
+	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
 func (c *city) cause(kind, about, subject string) alerts.Cause {
-	return alerts.Cause{Kind: kind, About: about, Subject: subject, Agencies: []string{c.provider.ID}, Text: inbox.Say("trouble %s", "故障 %s", subject)}
+	return alerts.Cause{Kind: kind, About: about, Subject: subject, Agencies: []string{c.provider.ID}, Text: fault.Textf("trouble %s", "故障 %s", subject)}
 }
 
 func TestAnAlertIsAssignedAndClosedWithWhatWasDone(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/alerts"
 	"github.com/catalogchain/catalogchain/gateway/cascade"
 	"github.com/catalogchain/catalogchain/gateway/health"
-	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/index"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -35,7 +35,7 @@ var (
 	Overseers = append(slices.Clip(Operators), access.Auditor)
 )
 
-var say = inbox.Say
+var say = fault.Textf
 
 // Front is how users reach the gateway.
 type Front struct {

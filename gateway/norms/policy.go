@@ -124,7 +124,7 @@ func (s *Service) tell(ctx context.Context, all []Held) error {
 		notice := inbox.Notice{
 			Kind: "grant.held", Entry: held.Entry, Link: "/grants/" + held.Grant,
 			Cause: fmt.Sprint("held ", held.Grant, " ", held.Revision, " ", held.Grade, " ", held.code),
-			Text:  inbox.Say("The grant %s on “%s” delivers nothing for now: %s", "共享授权 %s（“%s”）暂不能交付：%s", held.Grant, held.EntryName, held.Why),
+			Text:  fault.Textf("The grant %s on “%s” delivers nothing for now: %s", "共享授权 %s（“%s”）暂不能交付：%s", held.Grant, held.EntryName, held.Why),
 		}
 		for _, agency := range []string{held.Provider, held.Consumer} {
 			if notice.Agency = agency; reader.Record(ledgerpb.AgencyKey(agency)).GetAgency().GetNode() == s.platform.NodeID {

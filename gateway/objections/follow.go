@@ -32,14 +32,14 @@ func track(change index.Change, x *index.Reader) []inbox.Task {
 	task := inbox.Task{Subject: change.Key, Entry: o.Entry, Link: link(o), Agency: o.Provider, Since: time.UnixMilli(o.AskedAt), Days: rules.AnswerDays}
 	switch name := entryName(o.Entry, x); o.State {
 	case rules.ObjectionRaised:
-		task.Kind, task.Text = "objection.answer", inbox.Say("Answer objection %s to “%s”", "答复异议 %s（“%s”）", o.Id, name)
+		task.Kind, task.Text = "objection.answer", fault.Textf("Answer objection %s to “%s”", "答复异议 %s（“%s”）", o.Id, name)
 	case rules.ObjectionAccepted:
-		task.Kind, task.Text = "objection.correct", inbox.Say("Correct “%[2]s” for objection %[1]s", "按异议 %s 更正“%s”并重新归集", o.Id, name)
+		task.Kind, task.Text = "objection.correct", fault.Textf("Correct “%[2]s” for objection %[1]s", "按异议 %s 更正“%s”并重新归集", o.Id, name)
 		if change.Stamp.GetAction() == rules.UpholdObjection {
 			task.Since = change.Time()
 		}
 	case rules.ObjectionCorrected, rules.ObjectionRejected:
-		task.Kind, task.Text = "objection.confirm", inbox.Say("Confirm or reopen objection %s to “%s”", "确认异议 %s（“%s”）的办理结果", o.Id, name)
+		task.Kind, task.Text = "objection.confirm", fault.Textf("Confirm or reopen objection %s to “%s”", "确认异议 %s（“%s”）的办理结果", o.Id, name)
 		task.Agency, task.Since, task.Days = o.Objector, change.Time(), confirmDays
 	}
 	return []inbox.Task{task}
@@ -92,20 +92,20 @@ func (s *Service) notices(change index.Change, x *index.Reader) (notices []inbox
 		}
 	}
 	if step.provider {
-		tell(o.Provider, "objection."+action, inbox.Say(step.english, step.chinese, o.Id, name))
+		tell(o.Provider, "objection."+action, fault.Textf(step.english, step.chinese, o.Id, name))
 	}
 	if step.objector {
-		tell(o.Objector, "objection."+action, inbox.Say(step.english, step.chinese, o.Id, name))
+		tell(o.Objector, "objection."+action, fault.Textf(step.english, step.chinese, o.Id, name))
 	}
 	for i := 0; action == rules.CorrectObjection && i < len(o.Told); i++ {
 		grant := x.Record(ledgerpb.GrantKey(o.Told[i])).GetGrant()
 		if grant.GetEntry() != o.Entry {
-			tell(grant.GetConsumer(), "objection.wrong_source", inbox.Say(
+			tell(grant.GetConsumer(), "objection.wrong_source", fault.Textf(
 				"Data that you received of “%s” was derived from wrong data of “%s”, which has been corrected (objection %s). The entry's next refresh has the correction.",
 				"贵部门已获取的主题目录“%s”使用了“%s”的错误数据，来源现已更正（异议 %s），主题目录刷新后即为更正后的数据。", entryName(grant.GetEntry(), x), name, o.Id))
 			continue
 		}
-		tell(grant.GetConsumer(), "objection.wrong_rows", inbox.Say(
+		tell(grant.GetConsumer(), "objection.wrong_rows", fault.Textf(
 			"Data that you received of “%s” was wrong, and has been corrected (objection %s). A continuing delivery brings the correction; otherwise fetch the data again.",
 			"贵部门已获取的“%s”数据有误，现已更正（异议 %s）。持续交付会自动同步；其他方式请重新获取。", name, o.Id))
 	}
@@ -144,7 +144,7 @@ func (s *Service) objectToSetAside(ctx context.Context, job *river.Job[setAsideJ
 	case covered:
 		return s.inbox.Post(ctx, inbox.Notice{
 			Agency: x.Record(ledgerpb.EntryKey(code)).GetEntry().GetAgency(), Kind: "quality.set_aside", Entry: code, Time: batch.Time(),
-			Text:  inbox.Say("Batch %d of “%s” has rows set aside: %d.", "“%[2]s”第 %[1]d 批次有 %[3]d 行问题数据。", job.Args.Batch, entryName(code, x), batch.GetBatch().SetAside),
+			Text:  fault.Textf("Batch %d of “%s” has rows set aside: %d.", "“%[2]s”第 %[1]d 批次有 %[3]d 行问题数据。", job.Args.Batch, entryName(code, x), batch.GetBatch().SetAside),
 			Link:  inbox.EntryLink(code) + "/quality",
 			Cause: "set aside " + code + batch.Time().In(platform.Zone).Format(time.DateOnly),
 		})

@@ -224,7 +224,7 @@ func (d *drain) lose(ctx context.Context, w waiting, cause error) error {
 	task := d.topic.id
 	d.Log.ErrorContext(ctx, "a push is lost", "task", task, "number", w.number, "error", cause)
 	sealed, err := d.sealRefusal(task, w.id, ErrLost.New())
-	if err := cmp.Or(err, d.pull.Tell(ctx, alerts.Lost, time.Now().Format(time.DateOnly), collection.Textf(
+	if err := cmp.Or(err, d.pull.Tell(ctx, alerts.Lost, time.Now().Format(time.DateOnly), fault.Textf(
 		"the message queue has lost acknowledged pushes; the list of pushes marks them, and they must be sent again",
 		"消息队列丢失了已确认的推送；推送记录中已标出，请重新推送"))); err != nil {
 		return err

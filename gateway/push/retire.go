@@ -55,7 +55,7 @@ func (s puller) Retire(ctx context.Context, b *collection.Binding) error {
 	if count, err := s.countWaiting(ctx, b.Task.Id); err != nil {
 		return err
 	} else if count > 0 {
-		return b.Raise(ctx, alerts.Stranded, "", collection.Textf(
+		return b.Raise(ctx, alerts.Stranded, "", fault.Textf(
 			"the task ended before %d acknowledged pushes were collected; download their rows from its list of pushes, and upload them to another task",
 			"任务结束时尚有 %d 次已确认的推送未入湖；请在推送记录页下载这些数据，并上传到其他任务", count))
 	}

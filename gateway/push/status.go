@@ -83,7 +83,7 @@ func (s *Service) scanPush(row store.Row) (p Push, err error) {
 
 func (p Push) shownTo(who access.Principal) Push {
 	if p.State == Refused && who.Agency == "" {
-		p.Refusal = &fault.Error{Kind: p.Refusal.Kind, Code: p.Refusal.Code, Text: collection.Textf(
+		p.Refusal = &fault.Error{Kind: p.Refusal.Kind, Code: p.Refusal.Code, Text: fault.Textf(
 			"refused with the code %s; the providing agency can see the details", "推送被拒绝（%s），详情仅提供部门可见", p.Refusal.Code)}
 	}
 	return p

@@ -11,7 +11,6 @@ import (
 	"github.com/catalogchain/catalogchain/chaincode/rules"
 	"github.com/catalogchain/catalogchain/gateway/accounts"
 	"github.com/catalogchain/catalogchain/gateway/alerts"
-	"github.com/catalogchain/catalogchain/gateway/inbox"
 	"github.com/catalogchain/catalogchain/gateway/sharing"
 	"github.com/catalogchain/catalogchain/gateway/source"
 	"github.com/catalogchain/catalogchain/gateway/store"
@@ -85,7 +84,7 @@ func (g *guard) report(ctx context.Context, err error) error {
 	}
 	return errors.Join(err, g.alerts.Raise(ctx, alerts.Cause{
 		Kind: alerts.Channel, About: about, Link: "/sandbox-servers", For: 10 * time.Minute,
-		Text: inbox.Say("The sandboxes of the environment “%s” cannot be guarded, and will lock themselves: %s",
+		Text: fault.Textf("The sandboxes of the environment “%s” cannot be guarded, and will lock themselves: %s",
 			"无法管控“%s”的专库，其账号将自动失效：%s", rules.Environments.Label(g.environment), fault.From(err).Text),
 	}))
 }
@@ -178,7 +177,7 @@ func (g *guard) putOut(ctx context.Context, b box, permit *sharing.Permit, refus
 			err = cmp.Or(err, g.alerts.Raise(ctx, alerts.Cause{
 				Kind: alerts.Unauthorised, About: ledgerpb.GrantKey(b.grant), Subject: "sandbox", For: time.Hour, Link: "/grants/" + b.grant + "/sandbox/sessions",
 				Agencies: []string{permit.Grant.Provider, permit.Grant.Consumer}, Entry: permit.Grant.Entry,
-				Text: inbox.Say("A session in the sandbox of grant %s was ended: %s", "已中断共享授权 %s 专库中的会话：%s", b.grant, v.Problem.Text),
+				Text: fault.Textf("A session in the sandbox of grant %s was ended: %s", "已中断共享授权 %s 专库中的会话：%s", b.grant, v.Problem.Text),
 			}))
 		}
 	}

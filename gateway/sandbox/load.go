@@ -9,6 +9,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/sink"
 	"github.com/catalogchain/catalogchain/gateway/source"
 	"github.com/catalogchain/catalogchain/gateway/store"
+	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
 
@@ -88,7 +89,7 @@ func (s *Service) empty(ctx context.Context, b box) error {
 	if grant := item.GetGrant(); grant != nil {
 		err = s.inbox.Post(ctx, inbox.Notice{
 			Agency: grant.Consumer, Kind: "sandbox.emptied", Cause: fmt.Sprint(b.name, item.Revision, store.JSON(b.scope)), Entry: grant.Entry, Link: "/grants/" + b.grant + "/sandbox",
-			Text: inbox.Say("Your tables and results in the sandbox of grant %s were deleted, because the grant now shows less or rows were erased.",
+			Text: fault.Textf("Your tables and results in the sandbox of grant %s were deleted, because the grant now shows less or rows were erased.",
 				"因授权范围收窄或数据被依法删除，共享授权 %s 专库中的自建表和导出结果已被清除。", b.grant),
 		})
 	}

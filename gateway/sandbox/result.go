@@ -122,7 +122,7 @@ func (s *Service) Step(ctx context.Context, p access.Principal, id string, in St
 	}
 	return result, s.inbox.Post(ctx, inbox.Notice{
 		Agency: result.Consumer, Kind: "result." + result.State, Cause: ledgerpb.ResultKey(id), Entry: result.Entry, Link: link(id),
-		Text: inbox.Say("Result %s from your sandbox of “%s”: %s", "“%[2]s”的专库结果 %[1]s：%[3]s", id, result.EntryName, rules.ResultStates.Label(result.State)),
+		Text: fault.Textf("Result %s from your sandbox of “%s”: %s", "“%[2]s”的专库结果 %[1]s：%[3]s", id, result.EntryName, rules.ResultStates.Label(result.State)),
 	})
 }
 
@@ -139,7 +139,7 @@ func track(change index.Change, x *index.Reader) []inbox.Task {
 	return []inbox.Task{{
 		Subject: change.Key, Kind: "result.review", Agency: r.Provider, Role: access.Approver, Entry: r.Entry, Link: link(r.Id),
 		Since: instant(r.Since), Days: reviewDays, Lapses: instant(x.Record(ledgerpb.GrantKey(r.Grant)).GetGrant().GetExpiresAt()),
-		Text: inbox.Say("Review what %s wants to take out of its sandbox of “%s”", "审核%s从“%s”专库导出的结果",
+		Text: fault.Textf("Review what %s wants to take out of its sandbox of “%s”", "审核%s从“%s”专库导出的结果",
 			x.AgencyName(r.Consumer), x.Record(ledgerpb.EntryKey(r.Entry)).GetEntry().GetLive().GetName()),
 	}}
 }

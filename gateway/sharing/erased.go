@@ -94,7 +94,7 @@ func (s *Service) announceErasures(changes []index.Change) error {
 		name := s.platform.Index.Reader().Record(ledgerpb.EntryKey(e.Entry)).GetEntry().GetLive().GetName()
 		err = cmp.Or(err, derivedErr, s.Tell(context.Background(), append(direct, derived...), inbox.Notice{
 			Kind: "erasure.received", Entry: e.Entry, Time: change.Time(), Cause: change.Key,
-			Text: inbox.Say(
+			Text: fault.Textf(
 				"Rows of “%s” were lawfully erased (erasure %s), and you may hold them or data derived from them. Delete what you received before now, and fetch it again. A continuing delivery sends all rows afresh.",
 				"“%s”的部分数据已依法删除（申请 %s），贵部门可能持有这些数据或由其加工的数据。请删除此前获取的数据并重新获取；持续交付将自动全量重发。", name, e.Id),
 		}))

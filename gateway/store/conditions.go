@@ -2,7 +2,6 @@ package store
 
 import (
 	"database/sql"
-	"encoding/json"
 	"slices"
 	"strconv"
 )
@@ -39,11 +38,11 @@ func (c *Conditions) Arg(value any) string {
 func (c *Conditions) Table(texts []string) string {
 	texts = append([]string{}, texts...) // never null
 	slices.Sort(texts)
-	list, _ := json.Marshal(slices.Compact(texts)) // strings always encode
+	list := JSON(slices.Compact(texts))
 	if c.postgres {
-		return "json_array_elements_text(CAST(CAST(" + c.Arg(string(list)) + " AS TEXT) AS JSON))"
+		return "json_array_elements_text(CAST(CAST(" + c.Arg(list) + " AS TEXT) AS JSON))"
 	}
-	return "json_each(" + c.Arg(string(list)) + ")"
+	return "json_each(" + c.Arg(list) + ")"
 }
 
 // Contains tests for plain text, where LIKE would read % and _ as wildcards.

@@ -71,7 +71,7 @@ func (v *visit) follow(ctx context.Context, log changeLog) error {
 		if err := cmp.Or(v.pull.Save(ctx, v.cursor), v.inspect(ctx)); err != nil {
 			return err
 		}
-		err = v.pull.Tell(ctx, alerts.Reload, platform.Clock(time.Now()), collection.Textf(
+		err = v.pull.Tell(ctx, alerts.Reload, platform.Clock(time.Now()), fault.Textf(
 			"the table was emptied or altered, or its log is gone, so it is loaded again", "源表被清空或变更，或所需日志已丢失，现重新全量归集"))
 		if err != nil {
 			return err
@@ -164,7 +164,7 @@ func (s puller) Watch(ctx context.Context, b *collection.Binding) error {
 		case lag>>20 < int64(cmp.Or(settings.MaxLagMB, defaultMaxLagMB)):
 			return b.Clear(ctx, alerts.Lag, "")
 		}
-		return b.Raise(ctx, alerts.Lag, "", collection.Textf("%d MB of the source's log are unread", "数据源有 %d MB 日志尚未读取", lag>>20))
+		return b.Raise(ctx, alerts.Lag, "", fault.Textf("%d MB of the source's log are unread", "数据源有 %d MB 日志尚未读取", lag>>20))
 	})
 }
 

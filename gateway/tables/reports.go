@@ -15,6 +15,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/front"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/proto/fault"
 )
 
 // report is what the provider has declared of one period, in one row of its table or more.
@@ -59,7 +60,7 @@ func (v *visit) pending(ctx context.Context, all bool) ([]report, error) {
 			continue
 		}
 		name := fmt.Sprintf("%.60s", strings.ToValidUTF8(strings.Join(row[3:], "/"), "?"))
-		err = cmp.Or(err, v.pull.Tell(ctx, alerts.Report, name, collection.Textf(
+		err = cmp.Or(err, v.pull.Tell(ctx, alerts.Report, name, fault.Textf(
 			"the report %q was passed over: its period or its count cannot be read", "对账记录 %q 的周期、批次号或条数无法识别，未予归集", name)))
 	}
 	return reports, err
@@ -167,7 +168,7 @@ func (v *visit) writeBack(ctx context.Context, r report, matched bool) error {
 // tellOf raises the alerts about a report that is about to be collected.
 func (v *visit) tellOf(ctx context.Context, r report, collected bool) error {
 	if r.rows > 1 || collected && r.fresh {
-		err := v.pull.Tell(ctx, alerts.Reuse, r.period, collection.Textf(
+		err := v.pull.Tell(ctx, alerts.Reuse, r.period, fault.Textf(
 			"%s is reported more than once; its rows are reconciled against the sum of its reports", "%s 被重复使用；将按其各条对账记录的合计条数对账", r.period))
 		if err != nil {
 			return err
@@ -191,7 +192,7 @@ func (v *visit) tellOf(ctx context.Context, r report, collected bool) error {
 	if err != nil || used == fmt.Sprint(int64(number-first)) {
 		return err
 	}
-	return v.pull.Tell(ctx, alerts.Gap, first.String(), collection.Textf("batch numbers are missing from %s to %s", "批次号 %s 至 %s 存在缺号", first, number-1))
+	return v.pull.Tell(ctx, alerts.Gap, first.String(), fault.Textf("batch numbers are missing from %s to %s", "批次号 %s 至 %s 存在缺号", first, number-1))
 }
 
 // tellOfWindows passes over the moments between two pushes: a gap counts if it has rows, or is as long as a window.
@@ -207,5 +208,5 @@ func (v *visit) tellOfWindows(ctx context.Context, end string, r report) error {
 	if err != nil || rows == 0 && at[1]-at[0] < at[2]-at[1] {
 		return err
 	}
-	return v.pull.Tell(ctx, alerts.Gap, end, collection.Textf("the period from %s to %s has no report; rows in it: %d", "%s 至 %s 没有对账记录，其间有 %d 行数据", end, r.from, rows))
+	return v.pull.Tell(ctx, alerts.Gap, end, fault.Textf("the period from %s to %s has no report; rows in it: %d", "%s 至 %s 没有对账记录，其间有 %d 行数据", end, r.from, rows))
 }

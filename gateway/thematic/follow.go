@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
@@ -146,7 +145,7 @@ func (s *Service) tell(ctx context.Context, notices []inbox.Notice) error {
 func notice(agency, kind string, about standing, cause, english, chinese string, args ...any) inbox.Notice {
 	code := about.entry.Code
 	return inbox.Notice{
-		Agency: agency, Kind: kind, Entry: code, Link: "/entries/" + strings.ReplaceAll(code, "/", "-") + "/derivation", Cause: kind + code + cause,
-		Text: (&fault.Definition{Format: fault.Text{EN: english, ZH: chinese}}).New(args...).Text,
+		Agency: agency, Kind: kind, Entry: code, Link: inbox.EntryLink(code) + "/derivation", Cause: kind + code + cause,
+		Text: fault.Textf(english, chinese, args...),
 	}
 }

@@ -73,3 +73,8 @@ var (
 	ErrRole = Define(Forbidden, "access.role",
 		"this needs the role %s", "此操作需要以下角色：%s")
 )
+
+// Textf fills in a text in both languages. An argument that is a Text is given in each one's own.
+func Textf(english, chinese string, args ...any) Text {
+	return (&Definition{Format: Text{EN: english, ZH: chinese}}).New(args...).Text
+}
