@@ -1,0 +1,5 @@
+as market.head; run 'inbox todo'
+run 'inbox todo --overdue'
+run 'inbox todo --kind'
+run 'inbox list'
+as reviewer; run 'calendar set'

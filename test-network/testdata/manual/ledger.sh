@@ -1,0 +1,2 @@
+exempt 'go test' 'runs the tests themselves'
+exempt 'go test' 'runs the tests themselves'

@@ -1,0 +1,1 @@
+exempt 'network migrate' 'needs a Fabric network: TestMigrationToFabric'

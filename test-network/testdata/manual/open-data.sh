@@ -1,0 +1,2 @@
+run 'open-data dcat'
+grep -q 空气质量日报 catalog.jsonld
