@@ -146,11 +146,22 @@ func stateOf(disabled, invited, pending, locked bool) State {
 	return Active
 }
 
-// stateInSQL is stateOf for a row of accounts, given the argument that holds the time.
-func stateInSQL(now string) string {
-	return `CASE WHEN disabled THEN 'disabled' WHEN password = '' THEN 'invited' WHEN pending <> '' THEN 'pending'
-		WHEN username IN (SELECT t.username FROM sign_in_attempts t WHERE attempts >= allowed AND expires_at > ` + now + `) THEN 'locked'
-		ELSE 'active' END`
+// inState is stateOf as a condition on a row of accounts, in a form that indexes can serve.
+func inState(c *store.Conditions, state State, now time.Time) string {
+	const chosen = "NOT disabled AND password <> '' AND "
+	switch state {
+	case Disabled:
+		return "disabled"
+	case Invited:
+		return "NOT disabled AND password = ''"
+	case Pending:
+		return chosen + "pending <> ''"
+	}
+	locked := "username IN (SELECT t.username FROM sign_in_attempts t WHERE attempts >= allowed AND expires_at > " + c.Arg(now.UnixMilli()) + ")"
+	if state != Locked {
+		locked = "NOT " + locked
+	}
+	return chosen + "pending = '' AND " + locked
 }
 
 // find reads an account by id or username. Ids have capital letters, which usernames never do.
@@ -209,7 +220,7 @@ func (s *Service) List(ctx context.Context, p access.Principal, f Filter) (page.
 		if !slices.Contains(States, f.State) {
 			return page.Of[Account]{}, fault.ErrChoice.New(f.State, joined(States, ", ")).At("state")
 		}
-		c.And(stateInSQL(c.Arg(s.now().UnixMilli())) + " = " + c.Arg(string(f.State)))
+		c.And(inState(c, f.State, s.now()))
 	}
 	if f.Pending {
 		c.And("pending <> '' AND NOT disabled")

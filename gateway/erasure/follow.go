@@ -31,7 +31,7 @@ func (s *Service) follow(changes []index.Change, _ uint64) {
 	for _, change := range changes {
 		entry, resource, batch := change.GetEntry(), change.GetResource(), change.GetBatch()
 		switch {
-		case change.GetNorms() != nil:
+		case change.OfPolicy():
 			s.plan("", 0)
 		case change.GetErasure() != nil, resource.GetRewrites() > change.Before.GetResource().GetRewrites(),
 			entry != nil && change.Before.GetEntry().GetLive() != nil && entry.Live.GetNumber() != change.Before.GetEntry().Live.Number,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/hyperledger/fabric-protos-go-apiv2/common"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/catalogchain/catalogchain/network/blocks"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -18,6 +19,14 @@ type Change struct {
 	Item
 	// Before is the revision that it replaced, or nil.
 	Before *ledgerpb.Record
+}
+
+// OfPolicy reports whether it changes the policy or the masks, which are the norms that bear on every entry's data.
+func (c Change) OfPolicy() bool {
+	bearing := func(n *ledgerpb.Norms) *ledgerpb.Norms {
+		return &ledgerpb.Norms{Policy: n.GetPolicy(), Masks: n.GetMasks()}
+	}
+	return c.GetNorms() != nil && !proto.Equal(bearing(c.GetNorms()), bearing(c.Before.GetNorms()))
 }
 
 // Before registers work that must be done before a block counts as applied. After a failure or a

@@ -35,7 +35,7 @@ const touched = "entry touched"
 
 func (f *followers) notice(changes []index.Change, _ uint64) {
 	for _, change := range changes {
-		if change.GetResource() != nil || change.GetGrant() != nil || change.GetNegative() != nil || change.GetBackflow() != nil || change.GetNode() != nil || change.GetEntry().GetLive() != nil || change.GetNorms() != nil {
+		if change.GetResource() != nil || change.GetGrant() != nil || change.GetNegative() != nil || change.GetBackflow() != nil || change.GetNode() != nil || change.GetEntry().GetLive() != nil || change.OfPolicy() {
 			f.touch(change.EntryCode())
 		}
 	}

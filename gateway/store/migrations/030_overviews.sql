@@ -6,5 +6,6 @@ CREATE INDEX accounts_by_name ON accounts (username, name);
 CREATE INDEX accounts_by_role ON accounts (role, username);
 CREATE INDEX accounts_by_state ON accounts (role, disabled, (password = ''), (pending <> ''));
 CREATE INDEX accounts_pending ON accounts (username) WHERE pending <> '';
+CREATE INDEX accounts_disabled ON accounts (username) WHERE disabled;
 
 CREATE INDEX alerts_by_kind ON alerts (kind, closed_at, assignee, id);
