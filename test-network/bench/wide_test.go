@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/catalogchain/catalogchain/test-network/browser"
+	"github.com/catalogchain/catalogchain/test-network/harness"
 	"github.com/catalogchain/catalogchain/test-network/matrix"
 )
 
@@ -41,6 +42,7 @@ const wideReaders = matrix.Provider | matrix.ConsumerClerk | matrix.Reviewer | m
 // BenchmarkWide makes the same requests of a small city and a large one, turn about. It reports the
 // ordinary request that the large city slows most.
 func BenchmarkWide(b *testing.B) {
+	harness.Patience = 20 * time.Minute // for verifying the large city
 	small, _ := openCity(b, smallCity)
 	large, rules := openCity(b, scaled(500_000))
 	if os.Getenv("CATALOGCHAIN_SCREENSHOTS") != "" {

@@ -24,7 +24,7 @@ func Fabric(t testing.TB, options fabrictest.Options) *fabrictest.Network {
 	t.Helper()
 	need.Fabric(t)
 	options.Program, options.Dir = Program(t), t.TempDir()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), Patience)
 	defer cancel()
 	network, err := fabrictest.Start(ctx, options)
 	if err != nil {

@@ -17,8 +17,8 @@ import (
 	"time"
 )
 
-// patience is far above any real wait, so that a busy machine fails no test.
-const patience = 3 * time.Minute
+// Patience is far above any real wait, so that a busy machine fails no test. A benchmark of long work raises it.
+var Patience = 3 * time.Minute
 
 // Build compiles the program from the module's source, once in each process, and returns its path.
 // It is kept in the user's cache folder, where go build leaves it alone until the source changes.
@@ -104,7 +104,7 @@ func run(t testing.TB, env []string, stdin string, args []string) Result {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(Patience, func() { _ = cmd.Process.Kill() }).Stop()
 	_ = cmd.Wait() // the status is in the result
 	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
@@ -122,7 +122,7 @@ func command(t testing.TB, args []string) *exec.Cmd {
 // Eventually waits until the condition holds.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(Patience)
 	for pause := 5 * time.Millisecond; !holds(); pause = min(2*pause, 200*time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)

@@ -46,7 +46,7 @@ func (u *User) API() *client.Client { return u.node.api.As(u.Token) }
 
 // Try makes a call that may fail. It is safe in any goroutine.
 func (u *User) Try(route string, body any) (JSON, error) {
-	ctx, cancel := context.WithTimeout(u.test().Context(), patience)
+	ctx, cancel := context.WithTimeout(u.test().Context(), Patience)
 	defer cancel()
 	method, path, _ := strings.Cut(route, " ")
 	var answer JSON
