@@ -67,7 +67,12 @@ func isPlainNumber(cell string) bool {
 // NewWorkbook starts a workbook. Add a sheet before the first row.
 func NewWorkbook(to io.Writer) *Workbook {
 	archive := zip.NewWriter(to)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	// The parts come one after another, and a compressor's tables are larger than most of them.
+	compressor, _ := flate.NewWriter(nil, flate.BestSpeed) // the level is sound
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		compressor.Reset(w)
+		return compressor, nil
+	})
 	return &Workbook{archive: archive}
 }
 
