@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/catalogchain/catalogchain/chaincode/rules"
+	"github.com/catalogchain/catalogchain/gateway/access"
 	"github.com/catalogchain/catalogchain/gateway/erasure"
-	"github.com/catalogchain/catalogchain/gateway/gatewaytest"
 	"github.com/catalogchain/catalogchain/gateway/norms"
 	"github.com/catalogchain/catalogchain/gateway/thematic"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
@@ -49,7 +49,7 @@ func TestDerivedBatchesGoWithAnErasureAndWhenSuperseded(t *testing.T) {
 		t.Fatal("a batch went as soon as it was superseded")
 	}
 	c.Erasures.KeepSuperseded = 0
-	_, err = c.Norms.Publish(ctx, gatewaytest.Reviewer, norms.Norm{Kind: norms.KindTag, Name: "法人"}) // has every entry looked at
+	_, err = c.Norms.Publish(ctx, access.Principal{Account: "security", Role: access.SecAdmin}, norms.Norm{Kind: norms.KindMask, Name: "电话", Method: "phone"}) // has every entry looked at
 	c.Must(err)
 	c.Eventually("the superseded batch goes", func() bool { return gone(code, before) })
 	if gone(code, current) {
