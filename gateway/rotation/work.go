@@ -13,6 +13,7 @@ import (
 	"github.com/catalogchain/catalogchain/gateway/keys"
 	"github.com/catalogchain/catalogchain/gateway/lake"
 	"github.com/catalogchain/catalogchain/gateway/platform"
+	"github.com/catalogchain/catalogchain/gateway/wait"
 	"github.com/catalogchain/catalogchain/proto/fault"
 	"github.com/catalogchain/catalogchain/proto/ledgerpb"
 )
@@ -31,6 +32,10 @@ func (rotateJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: 
 
 // work takes the ring to where it was asked to go, from wherever a crash left it.
 func (s *Service) work(ctx context.Context, _ *river.Job[rotateJob]) error {
+	// Another gateway may have just changed the ring, and this one would still find nothing to do.
+	if s.platform.Cluster.Shared() && !wait.For(ctx, keys.Recheck) {
+		return ctx.Err()
+	}
 	return s.platform.Cluster.Do(ctx, workLease, func(ctx context.Context) error {
 		status, err := s.status(ctx)
 		if err != nil || status.State != Rewrapping && status.State != Destroying {
